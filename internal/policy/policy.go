@@ -1,0 +1,108 @@
+// Package policy reads annotations, settle's own and those of other tools, into a few notions of
+// how to treat an object. No other package knows a foreign annotation's name.
+package policy
+
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/status"
+)
+
+// Item is an object and how to treat it.
+type Item struct {
+	manifest.Object
+	Policy
+}
+
+// Policy is how to treat one object. The zero value is the default.
+type Policy struct {
+	Write   Write
+	Replace Replace
+	// KeepManagers leaves other tools' field managers alone when the object is adopted.
+	KeepManagers bool
+	// Mutations fill in values from other live objects just before the write.
+	Mutations []Mutation
+
+	// NoWait counts the object as settled once it is written.
+	NoWait bool
+	// Timeout bounds the wait on this object, within the run's own.
+	Timeout time.Duration
+	// Rule replaces the registry's.
+	Rule status.Rule
+
+	// DependsOn must be ready first. A target outside the input is awaited in the cluster.
+	DependsOn []manifest.Ref
+	// Hook is set for an object that runs at a moment of the app's life, and is never pruned.
+	Hook *Hook
+
+	Keep Keep
+	// Disposable lifts the protection that Namespaces, CRDs and claims have.
+	Disposable bool
+	// Propagation is empty for the default.
+	Propagation metav1.DeletionPropagation
+}
+
+// Write says when an object is written.
+type Write int
+
+// The ways to write.
+const (
+	WriteChanges Write = iota
+	// CreateOnly leaves an existing object as it is, but waits for it.
+	CreateOnly
+	// AwaitOnly waits for an object that someone else creates and owns.
+	AwaitOnly
+	// Ignore neither writes, awaits nor prunes.
+	Ignore
+)
+
+// Replace says when an object is deleted and made again.
+type Replace int
+
+// The occasions for replacement.
+const (
+	ReplaceNever Replace = iota
+	// ReplaceOnImmutable is for a change that the server refuses as immutable.
+	ReplaceOnImmutable
+	// ReplaceWhenFailed is for a Job that an earlier run left unfinished or failed.
+	ReplaceWhenFailed
+	// ReplaceOnChange is for every change.
+	ReplaceOnChange
+	// ReplaceEveryRun is for hooks.
+	ReplaceEveryRun
+)
+
+// Keep protects an object from removal.
+type Keep struct {
+	OnPrune, OnDelete bool
+	// Mark is the annotation or label that asked for it, as `name: "value"`.
+	Mark string
+}
+
+// Moment is a point in an app's life at which hooks run.
+type Moment string
+
+// The moments.
+const (
+	Install  Moment = "install"
+	Upgrade  Moment = "upgrade"
+	Rollback Moment = "rollback"
+	Delete   Moment = "delete"
+	// Failure follows an install, upgrade or rollback that failed.
+	Failure Moment = "failure"
+)
+
+// Hook says when an object runs.
+type Hook struct {
+	Before, During, After []Moment
+	// DeleteOnSuccess and DeleteOnFailure remove the object once it has run.
+	DeleteOnSuccess, DeleteOnFailure bool
+}
+
+// Mutation copies a value from a live object into the one being written.
+type Mutation struct {
+	Source manifest.Ref
+}

@@ -1,0 +1,131 @@
+package settle
+
+import (
+	"time"
+
+	"github.com/settle/settle/source"
+	"github.com/settle/settle/status"
+)
+
+// Defaults, which a zero option stands for.
+const (
+	DefaultTimeout     = 10 * time.Minute
+	DefaultGrace       = 20 * time.Second
+	DefaultStableFor   = 3 * time.Second
+	DefaultLockTimeout = time.Minute
+	DefaultHistory     = 10
+)
+
+// None asks for no time at all, in options where zero means the default.
+const None time.Duration = -1
+
+// Patience says how long to wait, and for what.
+type Patience struct {
+	// Timeout bounds the whole call. A rollback after a failure gets as long again.
+	Timeout time.Duration
+	// Grace is how long suspect trouble, such as a missing image, may last before it fails the run.
+	Grace time.Duration
+	// StableFor is how long a newly started container with no readiness probe must stay up.
+	StableFor time.Duration
+	// NoFailFast lets other objects go on after one has failed, and gives suspect trouble until the timeout.
+	NoFailFast bool
+}
+
+// ApplyOptions are for [Client.Apply], [Client.Diff] and [Client.Rollback]. The zero value is ready to use.
+type ApplyOptions struct {
+	// App names the record. Without it nothing is locked, recorded or pruned, and members of any app are refused.
+	App string
+	// Namespace holds the record, and objects that name none. It defaults to the client's.
+	Namespace string
+	// CreateNamespace creates Namespace if neither the cluster nor the input has it. It does not become a member.
+	CreateNamespace bool
+
+	Patience
+	// NoWait returns once everything is written. What other objects depend on is still awaited.
+	NoWait bool
+
+	// NoPrune leaves what the input no longer has, in the cluster and in the record.
+	NoPrune bool
+	// MaxPrune refuses, before any change, a run that would delete more objects. Nil means no limit.
+	MaxPrune *int
+	// AllowEmpty accepts an input with no objects, which prunes the whole app.
+	AllowEmpty bool
+
+	// Adopt takes over existing objects, and the app's record in Helm, kapp or cli-utils.
+	Adopt bool
+	// NoForceConflicts fails on a field that another manager has set, rather than taking it with a warning.
+	NoForceConflicts bool
+	// Preflight has the server dry-run every changed object before the first write.
+	Preflight bool
+	// Reapply writes unchanged objects too, and runs hooks even when nothing has changed.
+	Reapply bool
+	// UpgradeAPIs converts objects of removed API versions, where their meaning can be kept.
+	UpgradeAPIs bool
+
+	// RollbackOnFailure returns to the last good revision. The error still reports the failure.
+	RollbackOnFailure bool
+	// LockTimeout is how long to wait for another run of the app.
+	LockTimeout time.Duration
+	// History is how many revisions are kept. The last good one always is.
+	History int
+
+	// OnEvent is called for one event at a time, and never after the call has returned. It should be quick.
+	OnEvent func(Event)
+}
+
+// DeleteOptions are for [Client.Delete].
+type DeleteOptions struct {
+	// App is required.
+	App       string
+	Namespace string
+	// All deletes Namespaces, CRDs and claims too. Objects marked to be kept stay even so.
+	All bool
+
+	Patience
+	// NoWait returns once the last deletion is accepted. The record stays if an object is not yet gone.
+	NoWait      bool
+	LockTimeout time.Duration
+	OnEvent     func(Event)
+}
+
+// WaitOptions are for [Client.Wait]. Choose the objects by Source, by Names, by Kind and Selector, or by App alone.
+type WaitOptions struct {
+	// App alone chooses its members. With Source, it is the name that a chart or package is rendered for.
+	App       string
+	Namespace string
+	Source    source.Source
+	// Names are written as for kubectl: "deployment/web", "deploy/web" or "widgets.example.com/one".
+	Names []string
+	// Kind and Selector choose by label. The wait lasts until something matches, and all that does has settled.
+	Kind, Selector string
+
+	// For replaces each object's own idea of ready. See [status.For].
+	For status.Rule
+	// ForDelete waits until the objects are gone.
+	ForDelete bool
+
+	Patience
+	OnEvent func(Event)
+}
+
+// StatusOptions are for [Client.Status].
+type StatusOptions struct {
+	// App is required.
+	App       string
+	Namespace string
+	// Watch follows the app until no run is in progress and its objects have settled or failed.
+	Watch bool
+	// Patience and OnEvent serve Watch.
+	Patience
+	OnEvent func(Event)
+}
+
+// RenderOptions are for [Render].
+type RenderOptions struct {
+	App string
+	// Namespace is what templates see. It defaults to "default", and is not written into objects that name none.
+	Namespace   string
+	UpgradeAPIs bool
+	// OnEvent receives warnings.
+	OnEvent func(Event)
+}

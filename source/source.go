@@ -1,0 +1,93 @@
+// Package source defines how input that must be rendered, such as a Helm chart, reaches a client.
+// The formats are in its subpackages, so that a program links only those that it uses.
+package source
+
+import (
+	"context"
+	"encoding/json"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+
+	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/plan"
+)
+
+// Source makes the input of a run.
+type Source interface {
+	// Render writes nothing to the cluster. It is called again if another run changes the app meanwhile.
+	// With an error it may return the objects that it could read, so that all faults are reported together.
+	Render(ctx context.Context, target Target) (Input, error)
+}
+
+// Target is where the input is going.
+type Target struct {
+	// App is empty for a run that keeps no record.
+	App       string
+	Namespace string
+	// Cluster is nil when rendering without one.
+	Cluster Cluster
+}
+
+// Cluster is what a source may learn of the cluster. settle implements it, and may add methods.
+type Cluster interface {
+	// Past returns what earlier runs of the app left.
+	Past(ctx context.Context) (Past, error)
+	// Version returns the server's version, such as "v1.34.3".
+	Version(ctx context.Context) (string, error)
+	// Kinds returns every kind that the server serves, at each version, from the run's one discovery.
+	Kinds(ctx context.Context) ([]schema.GroupVersionKind, error)
+	// Get returns nil, and no error, if the object or its kind does not exist.
+	Get(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) (*unstructured.Unstructured, error)
+	// List returns nothing if the kind does not exist. An empty namespace means all.
+	List(ctx context.Context, kind schema.GroupVersionKind, namespace string) ([]*unstructured.Unstructured, error)
+	// Config is for libraries that make their own client.
+	Config() *rest.Config
+}
+
+// Past is an app's history, as far as rendering needs it. It is zero for a new app.
+type Past struct {
+	// Revision is the number of the last revision. A run that changes something makes the next one.
+	Revision int
+	// Installed is true once a run has succeeded.
+	Installed bool
+	// Memory is the Memory of the last run that began, whether or not it finished.
+	Memory json.RawMessage
+	// UnfinishedPlan names the last plan if it did not complete.
+	UnfinishedPlan string
+}
+
+// Input is what a run deploys.
+type Input struct {
+	// Objects may include hooks, marked by Helm's or Argo CD's annotations.
+	Objects []manifest.Object
+	// Plan runs once Objects are ready. What plans make is never pruned by a run that has a Plan.
+	// One with no phases says that there is nothing to run this time.
+	Plan *plan.Plan
+	// Cleanup is stored, and runs when the app is deleted.
+	Cleanup *plan.Plan
+	// Memory is stored in the app's record, a Secret, and comes back in [Past].
+	Memory json.RawMessage
+	// Notes are shown after success.
+	Notes    string
+	Warnings []string
+	// Secrets are values to mask in all output, besides those of the Secrets among the objects.
+	Secrets []string
+}
+
+// Func makes a Source of a function.
+type Func func(ctx context.Context, target Target) (Input, error)
+
+// Render calls f.
+func (f Func) Render(ctx context.Context, target Target) (Input, error) { return f(ctx, target) }
+
+// Objects returns a source of exactly these objects.
+func Objects(objects ...manifest.Object) Source {
+	return Func(func(context.Context, Target) (Input, error) { return Input{Objects: objects}, nil })
+}
+
+// Plan returns a source that runs this plan every time.
+func Plan(p plan.Plan) Source {
+	return Func(func(context.Context, Target) (Input, error) { return Input{Plan: &p}, nil })
+}
