@@ -1,0 +1,37 @@
+package helm
+
+import "context"
+
+// Options are Helm's flags of the same names.
+//
+// Values are merged as Helm merges them. Later entries win within a field, and the fields win
+// in the order of their declaration, from Values up to SetLiteral.
+type Options struct {
+	// Values are YAML files, or their https URLs.
+	Values []string
+	// SetJSON holds key=JSON pairs or whole JSON objects.
+	SetJSON []string
+	// Set and SetString hold key=value pairs, and SetFile key=path pairs. Commas separate pairs.
+	Set, SetString, SetFile []string
+	// SetLiteral holds one key=value pair an entry, with nothing in the value interpreted.
+	SetLiteral []string
+	// ReadFile, if set, reads the files that Values and SetFile name.
+	ReadFile func(ctx context.Context, name string) ([]byte, error)
+
+	// Repo is the URL of the repository in which the chart's name is looked up.
+	Repo string
+	// Version is a version or a range, for a chart in a repository or registry.
+	// The default is the highest that is not a pre-release.
+	Version string
+	// PlainHTTP allows repositories and registries without TLS beyond loopback.
+	PlainHTTP bool
+	// CAFile holds PEM certificates to trust besides the system's.
+	CAFile string
+
+	// SkipCRDs leaves out the crds folders, for definitions that something else manages.
+	SkipCRDs bool
+	// KubeVersion replaces the version that templates see: the cluster's, or else Helm's default.
+	KubeVersion string
+	// APIVersions are added to .Capabilities.APIVersions.
+	APIVersions []string
+}
