@@ -13,13 +13,18 @@ import (
 type Object struct {
 	*unstructured.Unstructured
 	Origin Origin
+
+	text place
 }
 
 // Ref returns the object's identity.
 func (o Object) Ref() Ref { return RefOf(o.Unstructured) }
 
 // Clone returns a copy that shares nothing with o.
-func (o Object) Clone() Object { return Object{Unstructured: o.DeepCopy(), Origin: o.Origin} }
+func (o Object) Clone() Object {
+	o.Unstructured = o.DeepCopy()
+	return o
+}
 
 // UnmarshalJSON reads the object and leaves its origin as it is.
 func (o *Object) UnmarshalJSON(data []byte) error {

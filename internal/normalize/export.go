@@ -1,0 +1,3 @@
+package normalize
+
+const lastAppliedAnnotation = "kubectl.kubernetes.io/last-applied-configuration"

@@ -1,0 +1,150 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Read parses files, whatever their names, and folders. In a folder it reads the files that end in .yaml, .yml
+// or .json in any case, recursively and in order of name. It skips hidden files and folders, and follows
+// links, but reads nothing in a folder twice. With an error, Read still returns the objects that were sound.
+func Read(paths ...string) ([]Object, error) {
+	var files []file
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			w := walker{seen: map[string]bool{}}
+			w.folder(path)
+			files = append(files, w.files...)
+		} else {
+			files = append(files, file{path: path})
+		}
+	}
+	inParallel(len(files), func(i int) { files[i].read() })
+
+	var objects []Object
+	var faults []error
+	for _, f := range files {
+		objects = append(objects, f.objects...)
+		faults = append(faults, f.faults...)
+	}
+	return objects, errors.Join(faults...)
+}
+
+type file struct {
+	path    string
+	objects []Object
+	faults  []error
+}
+
+func (f *file) read() {
+	if len(f.faults) > 0 {
+		return
+	}
+	data, err := readLimited(f.path)
+	if err != nil {
+		f.faults = []error{err}
+		return
+	}
+	f.objects, f.faults = parse(f.path, data)
+}
+
+func readLimited(path string) ([]byte, error) {
+	in, err := os.Open(path)
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	defer func() { _ = in.Close() }()
+	var data bytes.Buffer
+	if info, err := in.Stat(); err == nil {
+		if info.Size() > MaxFileSize {
+			return nil, tooLarge(path)
+		}
+		data.Grow(int(info.Size()) + bytes.MinRead)
+	}
+	// A pipe has no size to check beforehand.
+	if _, err := data.ReadFrom(io.LimitReader(in, MaxFileSize+1)); err != nil {
+		return nil, unreadable(path, err)
+	}
+	return data.Bytes(), nil
+}
+
+func unreadable(path string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return &Error{Origin: Origin{File: path}, Message: "cannot be read: " + err.Error()}
+}
+
+// walker lists the manifests below a folder.
+type walker struct {
+	// seen holds absolute paths with no links in them.
+	seen  map[string]bool
+	files []file
+}
+
+func (w *walker) fail(path string, err error) {
+	w.files = append(w.files, file{path: path, faults: []error{unreadable(path, err)}})
+}
+
+func (w *walker) firstVisit(realPath string) bool {
+	seen := w.seen[realPath]
+	w.seen[realPath] = true
+	return !seen
+}
+
+func (w *walker) folder(path string) {
+	realPath, err := resolveLinks(path)
+	if err != nil {
+		w.fail(path, err)
+		return
+	}
+	if !w.firstVisit(realPath) {
+		return
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		w.fail(path, err)
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); !strings.HasPrefix(name, ".") {
+			w.entry(filepath.Join(path, name), filepath.Join(realPath, name), entry.Type())
+		}
+	}
+}
+
+func (w *walker) entry(path, realPath string, mode fs.FileMode) {
+	isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
+	if mode&fs.ModeSymlink != 0 {
+		info, err := os.Stat(path)
+		if err == nil {
+			mode = info.Mode()
+			realPath, err = resolveLinks(path)
+		}
+		if err != nil {
+			// Skipping a manifest in silence would have its objects pruned.
+			if isManifest {
+				w.fail(path, err)
+			}
+			return
+		}
+	}
+	if mode.IsDir() {
+		w.folder(path)
+	} else if mode.IsRegular() && isManifest && w.firstVisit(realPath) {
+		w.files = append(w.files, file{path: path})
+	}
+}
+
+func resolveLinks(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}

@@ -1,0 +1,84 @@
+package manifest
+
+import (
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+)
+
+const templateHint = "{{ }} looks like a template that was not rendered; render it first, or quote the value"
+
+// searchBudget bounds the bytes of a document that is parsed again and again to find its faulty line.
+const searchBudget = 1 << 20
+
+// failSyntax rewords the YAML library's error. Its messages are fixed text, but for the one about anchors.
+func (p *parser) failSyntax(err error) {
+	line, problem := splitYAMLError(err)
+	lines := slices.Collect(strings.Lines(p.document.text))
+	if strings.Contains(problem, "exceeded max depth") {
+		p.failTooDeep(line)
+		return
+	}
+	if len(p.document.text) <= searchBudget {
+		line = firstFaultyLine(lines, err)
+	}
+	line = min(line, len(lines))
+	if strings.Contains(problem, "anchor '") {
+		problem = "an alias names no earlier anchor of this document; quote a value that begins with *"
+	} else if hint := syntaxHint(problem, lines[line-1]); hint != "" {
+		problem += "; " + hint
+	}
+	p.failf(line, "invalid YAML: %s", problem)
+}
+
+func splitYAMLError(err error) (line int, problem string) {
+	problem = strings.TrimPrefix(err.Error(), "yaml: ")
+	if rest, found := strings.CutPrefix(problem, "line "); found {
+		number, rest, _ := strings.Cut(rest, ": ")
+		if line, err := strconv.Atoi(number); err == nil {
+			return max(line, 1), rest
+		}
+	}
+	return 1, problem
+}
+
+// firstFaultyLine finds the shortest beginning of the document that fails as the whole does.
+// The library names the start of the enclosing block, which may be far above, or no line at all.
+func firstFaultyLine(lines []string, fault error) int {
+	_, problem := splitYAMLError(fault)
+	// Where the text ends too early, the line in the message may be that of the end.
+	unfinished := strings.Contains(problem, "end of stream")
+	if line, _ := splitYAMLError(fault); unfinished && line <= len(lines) {
+		return line
+	}
+	return 1 + sort.Search(len(lines)-1, func(i int) bool {
+		_, err := yamlTrees(strings.Join(lines[:i+1], ""))
+		return err != nil && err.Error() == fault.Error()
+	})
+}
+
+func syntaxHint(problem, line string) string {
+	content := strings.TrimLeft(line, " \t")
+	switch {
+	case strings.Contains(line[:len(line)-len(content)], "\t"):
+		return "indent with spaces, not tabs"
+	case strings.HasPrefix(content, "\u00a0"):
+		return "indent with plain spaces, not no-break spaces"
+	case strings.HasPrefix(line, "<<<<<<<"), strings.HasPrefix(line, "======="), strings.HasPrefix(line, ">>>>>>>"):
+		return "resolve the merge conflict"
+	case strings.Contains(line, "{{"):
+		return templateHint
+	case strings.Contains(problem, "end of stream"):
+		return "close the quote"
+	case strings.Contains(problem, "mapping values"):
+		return `check the indentation, and quote a value that holds ": "`
+	case strings.Contains(problem, "cannot start any token"):
+		return "quote a value that begins with @, % or `"
+	case strings.Contains(problem, "escape"), strings.Contains(problem, "hexdecimal"):
+		return "put a value that holds backslashes in single quotes"
+	case strings.Contains(problem, "expected key"), strings.Contains(problem, "'-' indicator"):
+		return "check the indentation and the quotes"
+	}
+	return ""
+}
