@@ -1,0 +1,92 @@
+package ui
+
+import (
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/report"
+	"github.com/settle/settle/status"
+)
+
+// board is where a run stands, folded from its events. Its user holds the lock.
+type board struct {
+	sync.Mutex
+	// first is the operation that was asked for. A rollback may follow it.
+	first   report.Operation
+	plan    report.Plan
+	started time.Time
+	rows    []*row
+	byRef   map[manifest.Ref]*row
+	steps   []report.Step
+	byPath  map[string]int
+}
+
+// row is one object.
+type row struct {
+	ref    manifest.Ref
+	action report.Action
+	status.Verdict
+	// logged is what the plain format last said of the verdict.
+	logged string
+}
+
+func newBoard() *board {
+	return &board{started: time.Now(), byRef: map[manifest.Ref]*row{}, byPath: map[string]int{}}
+}
+
+func (b *board) operation() report.Operation { return b.first }
+
+func (b *board) notePlan(e report.Event) {
+	if e.Plan != nil && b.first == "" {
+		b.first = e.Plan.Operation
+	}
+}
+
+// record returns the row that the event is about, if any.
+func (b *board) record(e report.Event) *row {
+	switch {
+	case e.Plan != nil:
+		b.notePlan(e)
+		b.plan, b.rows, b.steps = *e.Plan, nil, nil
+		clear(b.byRef)
+		clear(b.byPath)
+		for _, step := range e.Plan.Steps {
+			b.recordStep(step)
+		}
+		return nil
+	case e.Step != nil:
+		b.recordStep(*e.Step)
+		return nil
+	}
+	r := b.byRef[e.Object]
+	if r == nil {
+		r = &row{ref: e.Object}
+		b.rows, b.byRef[e.Object] = append(b.rows, r), r
+	}
+	if e.Type == report.StatusEvent {
+		r.Verdict = status.Verdict{State: e.State, Reason: e.Reason, Message: e.Message, Progress: e.Progress, Troubles: e.Troubles}
+	} else {
+		r.action = e.Action
+	}
+	return r
+}
+
+func (b *board) recordStep(step report.Step) {
+	key := strings.Join(step.Path, "\x00")
+	if i, known := b.byPath[key]; known {
+		b.steps[i].Status = step.Status
+		return
+	}
+	b.byPath[key] = len(b.steps)
+	b.steps = append(b.steps, step)
+}
+
+// done is true when the run has nothing more to learn of the object.
+func (r *row) done() bool {
+	return r.State.Settled() || r.State == status.Absent || r.action == report.Kept ||
+		r.action == report.Skipped && r.unstarted()
+}
+
+func (r *row) unstarted() bool { return r.State == status.Pending || r.State == "" }

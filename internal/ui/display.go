@@ -1,0 +1,239 @@
+// Package ui shows what a command did: as JSON lines, as lines for a log, or as a live view on a terminal.
+package ui
+
+import (
+	"cmp"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/settle/settle/internal/text"
+	"github.com/settle/settle/report"
+)
+
+// Format is a value of the -o flag.
+type Format string
+
+// The formats. Auto is Table on a terminal, and otherwise Plain.
+const (
+	Auto  Format = ""
+	Table Format = "table"
+	Plain Format = "plain"
+	JSON  Format = "json"
+)
+
+// Options say where output goes, and in what form.
+type Options struct {
+	Format         Format
+	Stdout, Stderr io.Writer
+	Getenv         func(string) string
+	// Data reserves standard output for the command's product, such as a diff. Warnings then go to standard error.
+	Data bool
+}
+
+// Ending is how a command ended, and what it has to show. At most one of the fields from Run on is set.
+type Ending struct {
+	Outcome  report.Outcome
+	ExitCode int
+	Err      error
+	// Unexplained are the parts of Err that the run's failures do not cover.
+	Unexplained []error
+
+	Run       *report.Result
+	Diff      *report.Diff
+	Status    *report.Status
+	Checked   []report.Object
+	Apps      *[]report.App
+	Revisions *[]report.Revision
+	Fact      *Fact
+}
+
+// Fact is the answer of a command that has only one thing to say.
+type Fact struct {
+	// Text is printed as it is, on standard output.
+	Text       string `json:"-"`
+	Release    string `json:"release,omitempty"`
+	Kubeconfig string `json:"kubeconfig,omitempty"`
+}
+
+// Display shows one command. Its methods never wait for a slow reader, except End.
+type Display struct {
+	format   Format
+	out, err *stream
+	// asides takes warnings.
+	asides *stream
+	// shared is true when both streams lead to one place.
+	shared bool
+	github *github
+	board  *board
+	// progress follows a run. It is nil for JSON and for data.
+	progress progress
+	warned   map[report.Warning]bool
+	now      func() time.Time
+}
+
+// progress shows a run while it lasts.
+type progress interface {
+	show(report.Event)
+	// stop returns once nothing more will be drawn.
+	stop()
+}
+
+// New returns a display that must be ended with [Display.End].
+func New(o Options) *Display {
+	terminal := terminalOf(o.Stdout, o.Getenv)
+	format := o.Format
+	if format == Auto {
+		// Some CI systems offer a terminal, but keep every frame in the log.
+		if format = Plain; terminal != nil && o.Getenv("CI") == "" {
+			format = Table
+		}
+	}
+	d := &Display{
+		format: format, github: findGitHub(o.Getenv), shared: sameFile(o.Stdout, o.Stderr),
+		board: newBoard(), warned: map[report.Warning]bool{}, now: time.Now,
+	}
+	open := func(w io.Writer) *stream {
+		colour := format == Table && o.Getenv("NO_COLOR") == "" && terminalOf(w, o.Getenv) != nil
+		return &stream{to: w, paint: palette(colour), guarded: d.github != nil}
+	}
+	d.out = open(o.Stdout)
+	if d.err = d.out; !d.shared {
+		d.err = open(o.Stderr)
+	}
+	d.asides = d.out
+	switch {
+	case format == JSON || o.Data:
+		d.asides = d.err
+	case format == Table && terminal != nil:
+		d.progress = newLive(terminal, d.out, d.board)
+	default:
+		d.progress = newPlain(d.out, d.board, heartbeatEvery)
+	}
+	return d
+}
+
+// Event shows news from a run. Calls must not overlap.
+func (d *Display) Event(e report.Event) {
+	if e.Type == report.WarningEvent {
+		d.warn(report.Warning{Object: e.Object, Message: e.Message}, e.Time)
+		return
+	}
+	switch {
+	case d.progress != nil:
+		d.progress.show(e)
+	case d.format == JSON:
+		d.board.notePlan(e)
+		d.printJSON(eventLine{Event: e})
+	}
+}
+
+// warn shows each warning once, though results repeat those that came as events.
+func (d *Display) warn(w report.Warning, at time.Time) {
+	if d.warned[w] {
+		return
+	}
+	d.warned[w] = true
+	if d.format == JSON {
+		d.printJSON(eventLine{Event: report.Event{Time: at, Type: report.WarningEvent, Object: w.Object, Message: w.Message}})
+		return
+	}
+	d.asides.print(d.asides.paint.in(yellow, "warning:") + " " + describeWarning(w) + "\n")
+}
+
+// Write puts whole lines on standard error, clear of the live view. It is safe for concurrent use.
+func (d *Display) Write(lines []byte) (int, error) {
+	d.err.print(text.Block(string(lines)))
+	return len(lines), nil
+}
+
+// End shows the ending and writes out all that is buffered. It returns the first error from standard output.
+func (d *Display) End(e Ending) error {
+	if d.progress != nil {
+		d.progress.stop()
+	}
+	for _, w := range e.warnings() {
+		d.warn(w, time.Time{})
+	}
+	if d.format == JSON {
+		d.endJSON(e)
+	} else {
+		d.out.print(d.product(e))
+	}
+	err := d.out.flush()
+	d.explain(e)
+	_ = d.err.flush() // Nowhere is left to report it.
+	return cmp.Or(err, d.out.flush())
+}
+
+// Abort leaves the terminal usable, for a process that is about to exit without End.
+func (d *Display) Abort() {
+	if view, ok := d.progress.(*live); ok {
+		view.abort()
+	}
+}
+
+func (e Ending) warnings() []report.Warning {
+	switch {
+	case e.Run != nil:
+		return e.Run.Warnings
+	case e.Diff != nil:
+		return e.Diff.Warnings
+	case e.Status != nil:
+		return e.Status.Warnings
+	}
+	return nil
+}
+
+func (d *Display) product(e Ending) string {
+	paint, when := d.out.paint, timestamp
+	if d.format == Table {
+		when = relativeTo(d.now())
+	}
+	switch {
+	case e.Run != nil:
+		return summary(paint, d.board.operation(), e.Run)
+	case e.Diff != nil:
+		return diff(paint, e.Diff)
+	case e.Status != nil:
+		return appStatus(paint, e.Status, when)
+	case e.Checked != nil:
+		return verdicts(paint, e.Checked)
+	case e.Apps != nil:
+		return apps(paint, *e.Apps, when)
+	case e.Revisions != nil:
+		return revisions(paint, *e.Revisions, when)
+	case e.Fact != nil:
+		return text.Block(e.Fact.Text)
+	}
+	return ""
+}
+
+// explain prints what went wrong. Failures share the stream of the run's other lines, as CI systems
+// do not keep the order of two streams. Whoever sees only standard error gets their headlines.
+func (d *Display) explain(e Ending) {
+	if d.github != nil {
+		d.asides.printCommands(d.github.annotations(e))
+		if err := d.github.summarize(d.board.operation(), e); err != nil {
+			d.err.print("warning: cannot write the job summary: " + text.Line(err.Error()) + "\n")
+		}
+	}
+	if e.Diff != nil && d.format != JSON {
+		d.err.print(diffTotals(e.Diff) + "\n")
+	}
+	if e.Run != nil && len(e.Run.Failures) > 0 {
+		d.asides.print(failures(d.asides.paint, e.Run.Failures))
+		if d.asides != d.err {
+			_ = d.out.flush() // End reports it.
+			d.err.print(errorLines(d.err.paint, e.Run.Failures[0]))
+		}
+	}
+	for _, err := range e.Unexplained {
+		d.err.print(errorLines(d.err.paint, err))
+	}
+}
+
+func errorLines(paint palette, err error) string {
+	message := strings.TrimRight(text.Block(err.Error()), "\n")
+	return paint.in(red, "error:") + " " + strings.ReplaceAll(message, "\n", "\n       ") + "\n"
+}

@@ -1,0 +1,143 @@
+package ui
+
+import (
+	"errors"
+	"fmt"
+	"html"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/settle/settle/internal/text"
+	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/report"
+)
+
+const (
+	// The runner takes "::" as a command at the start of a line, after any space, and this older form anywhere.
+	legacyCommand = "##["
+	// GitHub shows ten error annotations for a step, and drops a job summary above 1 MiB.
+	annotationLimit = 10
+	summaryLimit    = 100 << 10
+)
+
+// github is the GitHub Actions job that settle runs in.
+type github struct{ workspace, summaryFile string }
+
+func findGitHub(getenv func(string) string) *github {
+	if getenv("GITHUB_ACTIONS") != "true" {
+		return nil
+	}
+	return &github{workspace: getenv("GITHUB_WORKSPACE"), summaryFile: getenv("GITHUB_STEP_SUMMARY")}
+}
+
+// disarm breaks up whatever the runner would take as a command.
+func disarm(lines string) string {
+	var out strings.Builder
+	for line := range strings.Lines(strings.ReplaceAll(lines, legacyCommand, "## [")) {
+		if strings.HasPrefix(strings.TrimLeftFunc(line, unicode.IsSpace), "::") {
+			line = strings.Replace(line, "::", ": :", 1)
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
+
+func (g *github) annotations(e Ending) string {
+	var all []string
+	if e.Run != nil {
+		for _, f := range e.Run.Failures {
+			all = append(all, g.annotation(f.Origin, whatHappened(f), headline(f)+"\n"+evidence(false, f)))
+		}
+	}
+	for _, err := range e.Unexplained {
+		faults := inputFaults(err)
+		for _, fault := range faults {
+			all = append(all, g.annotation(fault.Origin, "bad input", fault.Error()))
+		}
+		if len(faults) == 0 {
+			all = append(all, g.annotation(manifest.Origin{}, "settle", err.Error()))
+		}
+	}
+	return strings.Join(all[:min(len(all), annotationLimit)], "")
+}
+
+func inputFaults(err error) []*manifest.Error {
+	switch e := err.(type) { //nolint:errorlint // This walks the whole tree, where errors.As finds only the first.
+	case *manifest.Error:
+		return []*manifest.Error{e}
+	case interface{ Unwrap() error }:
+		return inputFaults(e.Unwrap())
+	case interface{ Unwrap() []error }:
+		var all []*manifest.Error
+		for _, inner := range e.Unwrap() {
+			all = append(all, inputFaults(inner)...)
+		}
+		return all
+	}
+	return nil
+}
+
+func (g *github) annotation(at manifest.Origin, title, message string) string {
+	data := strings.NewReplacer("%", "%25", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
+	var place string
+	if path, found := g.pathInRepository(at.File); found {
+		place = "file=" + property.Replace(text.Line(path)) + ","
+		if at.Line > 0 {
+			place += fmt.Sprintf("line=%d,", at.Line)
+		}
+	}
+	return "::error " + place + "title=" + property.Replace(text.Line(title)) + "::" + data.Replace(strings.TrimSpace(text.Block(message))) + "\n"
+}
+
+// pathInRepository finds nothing for input that is no file of the checkout, such as a URL or a chart's archive.
+func (g *github) pathInRepository(file string) (string, bool) {
+	if info, err := os.Stat(file); err != nil || info.IsDir() {
+		return "", false
+	}
+	absolute, err := filepath.Abs(file)
+	if err != nil {
+		return "", false
+	}
+	root, err := filepath.Abs(g.workspace)
+	if err != nil {
+		return "", false
+	}
+	relative, err := filepath.Rel(root, absolute)
+	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
+}
+
+// summarize adds a run to the job's summary. Within <pre>, Markdown is not read.
+func (g *github) summarize(operation report.Operation, e Ending) error {
+	if g.summaryFile == "" || e.Run == nil {
+		return nil
+	}
+	body := summary(false, operation, withoutNotes(*e.Run)) + failures(false, e.Run.Failures)
+	for _, err := range e.Unexplained {
+		body += errorLines(false, err)
+	}
+	if len(e.Run.Warnings) > 0 {
+		body += "\n"
+	}
+	for _, w := range e.Run.Warnings {
+		body += "warning: " + describeWarning(w) + "\n"
+	}
+	if len(body) > summaryLimit {
+		body = strings.ToValidUTF8(body[:summaryLimit], "") + "\n… see the log for the rest\n"
+	}
+	file, err := os.OpenFile(g.summaryFile, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	title := lookOfOutcome(e.Outcome).mark + " " + join(" ", "settle", string(operation), text.Line(e.Run.App)) + ": " + string(e.Outcome)
+	_, err = fmt.Fprintf(file, "<h3>%s</h3>\n\n<pre>\n%s</pre>\n\n", html.EscapeString(title), html.EscapeString(body))
+	return errors.Join(err, file.Close())
+}
+
+// withoutNotes keeps a chart's notes, which may print credentials, to the log.
+func withoutNotes(r report.Result) *report.Result {
+	r.Notes = ""
+	return &r
+}

@@ -1,0 +1,112 @@
+package ui
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/settle/settle/internal/text"
+	"github.com/settle/settle/report"
+)
+
+const (
+	// jsonVersion rises only when a field is removed or changes its meaning.
+	jsonVersion = 1
+	jsonTime    = "2006-01-02T15:04:05.000Z"
+)
+
+// eventLine is an event, with what diff adds. Its Time hides the event's, to fix the precision.
+type eventLine struct {
+	Time string `json:"time"`
+	report.Event
+	DryRun bool   `json:"dryRun,omitempty"`
+	Diff   string `json:"diff,omitempty"`
+}
+
+// resultLine ends every command's output. Its own fields hide those of the same name in the run's result.
+type resultLine struct {
+	Time     string         `json:"time"`
+	Type     string         `json:"type"`
+	Version  int            `json:"version"`
+	Outcome  report.Outcome `json:"outcome"`
+	ExitCode int            `json:"exitCode"`
+	Error    string         `json:"error,omitempty"`
+	*report.Result
+	*Fact
+	Run       *report.Run       `json:"run,omitempty"`
+	Changes   *int              `json:"changes,omitempty"`
+	Unchanged *int              `json:"unchanged,omitempty"`
+	Apps      []report.App      `json:"apps,omitzero"`
+	Revisions []report.Revision `json:"revisions,omitzero"`
+}
+
+func (d *Display) printJSON(line eventLine) {
+	if line.Event.Time.IsZero() {
+		line.Event.Time = d.now()
+	}
+	line.Time = line.Event.Time.UTC().Format(jsonTime)
+	d.encode(line)
+}
+
+func (d *Display) encode(line any) {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(line); err != nil {
+		d.err.print(errorLines(d.err.paint, err))
+		return
+	}
+	// The escape keeps the value, and keeps GitHub Actions from finding a command within the line.
+	d.out.printCommands(strings.ReplaceAll(out.String(), legacyCommand, `#\u0023[`))
+}
+
+func (d *Display) endJSON(e Ending) {
+	result := report.Result{Took: report.Duration(d.now().Sub(d.board.started))}
+	line := resultLine{Type: "result", Version: jsonVersion, Outcome: e.Outcome, ExitCode: e.ExitCode, Result: &result, Fact: e.Fact}
+	if e.Err != nil {
+		line.Error = text.Block(e.Err.Error())
+	}
+	switch {
+	case e.Run != nil:
+		line.Result = e.Run
+	case e.Diff != nil:
+		d.printChanges(e.Diff.Changes)
+		line.Changes, line.Unchanged, result.Warnings = new(len(e.Diff.Changes)), &e.Diff.Unchanged, e.Diff.Warnings
+	case e.Status != nil:
+		app := e.Status.App
+		for _, step := range app.Run.Steps {
+			d.printJSON(eventLine{Event: report.Event{Type: report.StepEvent, Step: &step}})
+		}
+		d.printVerdicts(e.Status.Objects)
+		result.App, result.Namespace, result.Revision = app.Name, app.Namespace, app.Run.Revision
+		result.Objects, result.Warnings, result.Steps = e.Status.Objects, e.Status.Warnings, app.Run.Steps
+		line.Run, line.Error = &app.Run, cmp.Or(line.Error, app.Unreadable)
+	case e.Checked != nil:
+		d.printVerdicts(e.Checked)
+	case e.Apps != nil:
+		line.Apps = append([]report.App{}, *e.Apps...)
+	case e.Revisions != nil:
+		line.Revisions = append([]report.Revision{}, *e.Revisions...)
+	}
+	line.Time = d.now().UTC().Format(jsonTime)
+	d.encode(line)
+}
+
+func (d *Display) printChanges(changes []report.Change) {
+	for _, c := range changes {
+		event := report.Event{Type: report.ApplyEvent, Object: c.Object, Action: c.Action, Message: c.Note}
+		if c.Action == report.Deleted {
+			event.Type = report.DeleteEvent
+		}
+		d.printJSON(eventLine{Event: event, DryRun: true, Diff: c.Unified})
+	}
+}
+
+func (d *Display) printVerdicts(objects []report.Object) {
+	for _, o := range objects {
+		d.printJSON(eventLine{Event: report.Event{
+			Type: report.StatusEvent, Object: o.Object,
+			State: o.State, Reason: o.Reason, Message: o.Message, Progress: o.Progress, Troubles: o.Troubles,
+		}})
+	}
+}

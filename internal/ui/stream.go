@@ -1,0 +1,74 @@
+package ui
+
+import (
+	"io"
+	"sync"
+	"time"
+)
+
+// flushAfter is short enough to look immediate, and long enough to gather hundreds of lines into one write.
+const flushAfter = 10 * time.Millisecond
+
+// stream buffers whole lines. A reader that is slow or gone never holds up whoever prints.
+type stream struct {
+	to    io.Writer
+	paint palette
+	// guarded keeps lines from being read as workflow commands.
+	guarded bool
+
+	mu      sync.Mutex
+	pending []byte
+	// held leaves the lines for the live view to take.
+	held bool
+
+	writing sync.Mutex
+	failed  error
+}
+
+func (s *stream) print(lines string) {
+	if s.guarded {
+		lines = disarm(lines)
+	}
+	s.printCommands(lines)
+}
+
+// printCommands prints lines exactly as they are.
+func (s *stream) printCommands(lines string) {
+	if lines == "" {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.pending) == 0 && !s.held {
+		time.AfterFunc(flushAfter, func() { _ = s.flush() }) // The last flush reports it.
+	}
+	s.pending = append(s.pending, lines...)
+}
+
+func (s *stream) hold(held bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.held = held
+}
+
+// take removes what is pending, if the stream is as held as the taker expects.
+func (s *stream) take(held bool) []byte {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.held != held {
+		return nil
+	}
+	lines := s.pending
+	s.pending = nil
+	return lines
+}
+
+// flush returns the first error that writing ever met. After one, lines are dropped.
+func (s *stream) flush() error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if lines := s.take(false); len(lines) > 0 && s.failed == nil {
+		_, s.failed = s.to.Write(lines)
+	}
+	return s.failed
+}

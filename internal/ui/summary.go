@@ -1,0 +1,99 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/settle/settle/internal/text"
+	"github.com/settle/settle/report"
+)
+
+const (
+	slowestShown    = 3
+	slowFrom        = report.Duration(time.Second)
+	notStartedShown = 10
+)
+
+// summary says how a run ended. It is empty for one that ended before it had anything to do, as its error says it all.
+func summary(paint palette, operation report.Operation, r *report.Result) string {
+	if r.Outcome == report.Refused || r.Outcome != report.Settled && len(r.Objects)+len(r.Steps) == 0 {
+		return ""
+	}
+	var out strings.Builder
+	out.WriteString(stepTree(paint, r.Steps))
+	out.WriteString(paint.mark(lookOfOutcome(r.Outcome)) + " " + paint.in(bold, verdictOfRun(operation, r)))
+	if counts := countsOfRun(r); counts != "" {
+		out.WriteString(": " + counts)
+	}
+	out.WriteString("\n")
+	for _, remark := range remarks(r) {
+		out.WriteString("  " + remark + "\n")
+	}
+	if notes := strings.TrimRight(text.Block(r.Notes), " \t\n"); notes != "" {
+		out.WriteString("\n" + paint.in(faint, "notes") + "\n" + indent(notes, "  "))
+	}
+	return out.String()
+}
+
+// verdictOfRun reads "shop (revision 3) settled in 4.2s".
+func verdictOfRun(operation report.Operation, r *report.Result) string {
+	ended := "failed after"
+	switch {
+	case r.Outcome == report.Settled && operation == report.Delete:
+		ended = "deleted in"
+	case r.Outcome == report.Settled && unawaited(r):
+		ended = "applied in"
+	case r.Outcome == report.Settled:
+		ended = "settled in"
+	case r.Outcome == report.TimedOut:
+		ended = "timed out after"
+	case r.Outcome == report.Interrupted:
+		ended = "interrupted after"
+	}
+	if r.App == "" {
+		return ended + " " + span(r.Took)
+	}
+	return describeApp(r.App, "", r.Revision) + " " + ended + " " + span(r.Took)
+}
+
+// unawaited is true for a run that succeeded without seeing all that it applied become ready.
+func unawaited(r *report.Result) bool {
+	return slices.ContainsFunc(r.Objects, func(o report.Object) bool {
+		return o.Action != "" && o.Action != report.Skipped && o.Action != report.Deleted && o.Action != report.Kept &&
+			!(&row{Verdict: o.Verdict}).done()
+	})
+}
+
+// countsOfRun counts what was done. Where that leaves open how the objects stand, it counts their states too.
+func countsOfRun(r *report.Result) string {
+	actions := map[report.Action]int{}
+	for _, o := range r.Objects {
+		actions[o.Action]++
+	}
+	done := tally(actions, report.Created, report.Configured, report.Replaced, report.Unchanged, report.Skipped, report.Deleted, report.Kept)
+	if r.Outcome == report.Settled && done != "" && !unawaited(r) {
+		return done
+	}
+	return join(separator, done, tallyStates(r.Objects))
+}
+
+func remarks(r *report.Result) []string {
+	var lines []string
+	slow := slices.DeleteFunc(slices.Clone(r.Objects), func(o report.Object) bool { return o.Took < slowFrom })
+	slices.SortStableFunc(slow, func(a, b report.Object) int { return cmp.Compare(b.Took, a.Took) })
+	if len(slow) > 0 && r.Outcome == report.Settled {
+		lines = append(lines, "slowest: "+firstFew(slow[:min(len(slow), slowestShown)], slowestShown, ", ", func(o report.Object) string {
+			return name(o.Object) + " " + span(o.Took)
+		}))
+	}
+	if len(r.NotStarted) > 0 {
+		lines = append(lines, "never started: "+firstFew(r.NotStarted, notStartedShown, ", ", name))
+	}
+	if r.RolledBackTo > 0 {
+		lines = append(lines, fmt.Sprintf("rolled back to revision %d", r.RolledBackTo))
+	}
+	return lines
+}

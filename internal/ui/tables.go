@@ -1,0 +1,93 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+
+	"github.com/settle/settle/internal/text"
+	"github.com/settle/settle/report"
+)
+
+// table aligns cells, which may be coloured, under a heading.
+func table(paint palette, heading []string, rows [][]string) string {
+	for i := range heading {
+		heading[i] = paint.in(bold, heading[i])
+	}
+	rows = append([][]string{heading}, rows...)
+	widths := make([]int, len(heading))
+	for _, cells := range rows {
+		for i, cell := range cells {
+			widths[i] = max(widths[i], lipgloss.Width(cell))
+		}
+	}
+	var out strings.Builder
+	for _, cells := range rows {
+		for i := range len(cells) - 1 {
+			cells[i] = pad(cells[i], widths[i])
+		}
+		out.WriteString(strings.TrimRight(strings.Join(cells, "  "), " ") + "\n")
+	}
+	return out.String()
+}
+
+func pad(s string, width int) string { return s + strings.Repeat(" ", max(width-lipgloss.Width(s), 0)) }
+
+func outcomeCell(paint palette, o report.Outcome) string {
+	return paint.in(lookOfOutcome(o).tone, text.Line(string(o)))
+}
+
+func apps(paint palette, all []report.App, when func(time.Time) string) string {
+	var rows [][]string
+	for _, app := range all {
+		cells, run := []string{text.Line(app.Namespace), text.Line(app.Name)}, app.Run
+		if app.Unreadable != "" {
+			rows = append(rows, append(cells, "-", "-", "-", paint.in(red, "unreadable"), "-", text.Line(app.Unreadable)))
+			continue
+		}
+		rows = append(rows, append(cells, strconv.Itoa(run.Revision), strconv.Itoa(app.Members),
+			text.Line(string(run.Operation)), outcomeCell(paint, run.Outcome), when(run.Started), text.Line(run.By)))
+	}
+	return table(paint, []string{"NAMESPACE", "APP", "REVISION", "OBJECTS", "RUN", "OUTCOME", "STARTED", "BY"}, rows)
+}
+
+func revisions(paint palette, all []report.Revision, when func(time.Time) string) string {
+	var rows [][]string
+	for _, r := range all {
+		rows = append(rows, []string{
+			strconv.Itoa(r.Number), outcomeCell(paint, r.Outcome), strconv.Itoa(r.Objects), when(r.Time), text.Line(r.By), text.Line(r.Description),
+		})
+	}
+	return table(paint, []string{"REVISION", "OUTCOME", "OBJECTS", "TIME", "BY", "DESCRIPTION"}, rows)
+}
+
+func verdicts(paint palette, objects []report.Object) string {
+	if len(objects) == 0 {
+		return ""
+	}
+	var rows [][]string
+	for _, o := range objects {
+		state := paint.in(lookOfVerdict(o.Verdict).tone, text.Line(string(o.State)))
+		rows = append(rows, []string{state, name(o.Object), cmp.Or(describeVerdict(o.Verdict), text.Line(o.Reason))})
+	}
+	return table(paint, []string{"STATE", "OBJECT", "DETAIL"}, rows) + "\n" + tallyStates(objects) + "\n"
+}
+
+func appStatus(paint palette, s *report.Status, when func(time.Time) string) string {
+	app, run := s.App, s.App.Run
+	head := paint.mark(lookOfOutcome(s.Outcome)) + " " + paint.in(bold, describeApp(app.Name, app.Namespace, run.Revision)) + "\n"
+	if app.Unreadable != "" {
+		return head + "  " + text.Line(app.Unreadable) + "\n"
+	}
+	length := fmt.Sprintf("%d of %d done", run.Done, run.Total)
+	if !run.Finished.IsZero() {
+		length = "took " + span(max(run.Finished.Sub(run.Started), 0))
+	}
+	head += "  " + join(separator, text.Line(string(run.Operation))+" "+outcomeCell(paint, run.Outcome),
+		"started "+when(run.Started)+" by "+text.Line(run.By), length) + "\n"
+	return join("\n", head+indent(text.Block(run.Message), "  "), stepTree(paint, run.Steps), verdicts(paint, s.Objects))
+}
