@@ -4,9 +4,7 @@ package normalize
 
 import (
 	"errors"
-	"maps"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/settle/settle/manifest"
@@ -31,29 +29,48 @@ type Options struct {
 //
 // The input is not changed. A result has its own top-level map, metadata, labels and annotations, and shares the rest.
 func Objects(objects []manifest.Object, o Options) (out []manifest.Object, warnings []report.Warning, err error) {
+	scopes := newScopes(objects, o.Scope)
+	exported := exportedUIDs(objects)
+	defined := make(definitions, len(objects))
+	out = make([]manifest.Object, 0, len(objects))
 	var faults []error
 	for _, object := range objects {
-		fields := maps.Clone(object.Object)
-		metadata, _ := fields["metadata"].(map[string]any)
-		metadata = maps.Clone(metadata)
-		fields["metadata"] = metadata
-		for _, key := range []string{"labels", "annotations"} {
-			if m, ok := metadata[key].(map[string]any); ok {
-				metadata[key] = maps.Clone(m)
+		if object.Unstructured == nil {
+			faults = append(faults, &manifest.Error{Origin: object.Origin, Message: "the object is nil"})
+			continue
+		}
+		d := newDraft(object)
+		keep := d.checkIdentity()
+		if keep {
+			d.normalize(o, scopes, exported)
+			keep = !d.leftOut && defined.add(d, o.Lenient)
+		}
+		for _, fault := range d.faults {
+			// Only now is the namespace known.
+			fault.Object = d.label()
+			faults = append(faults, fault)
+		}
+		if len(d.faults) > 0 {
+			continue
+		}
+		if keep {
+			out = append(out, d.Object)
+		}
+		if keep || d.leftOut {
+			for _, message := range d.warnings {
+				warnings = append(warnings, report.Warning{Object: d.label(), Message: message})
 			}
 		}
-		delete(fields, "status")
-		object.Unstructured = &unstructured.Unstructured{Object: fields}
-		namespaced, served := true, true
-		if o.Scope != nil {
-			namespaced, served = o.Scope(object.GroupVersionKind())
-		}
-		if served && !namespaced {
-			object.SetNamespace("")
-		} else if object.GetNamespace() == "" {
-			object.SetNamespace(o.Namespace)
-		}
-		out = append(out, object)
 	}
-	return out, nil, errors.Join(faults...)
+	return out, warnings, errors.Join(faults...)
+}
+
+func (d *draft) normalize(o Options, scopes scopes, exported map[string]bool) {
+	d.replaceRemovedAPI(o, scopes)
+	d.setNamespace(scopes.namespaced(d.kind), o.Namespace)
+	if !o.Lenient {
+		d.stripExport(exported)
+		d.checkContent()
+	}
+	d.stripServerFields()
 }

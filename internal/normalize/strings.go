@@ -1,0 +1,94 @@
+package normalize
+
+import (
+	"encoding/base64"
+	"fmt"
+	"slices"
+)
+
+// checkStringMap also makes null values empty, as kubectl does. Its messages never hold a value.
+func (d *draft) checkStringMap(at path) {
+	value := valueAt(d.root, at...)
+	values, isMap := value.(fields)
+	if !isMap && value != nil {
+		d.failf(at, "%s is %s, and must be a map of strings; write each entry as \"key: value\"", at, typeName(value))
+	}
+	var odd []string
+	for key, value := range values {
+		if _, ok := value.(string); !ok {
+			odd = append(odd, key)
+		}
+	}
+	if len(odd) == 0 {
+		return
+	}
+	slices.Sort(odd)
+	values = d.edit(at)
+	for _, key := range odd {
+		if values[key] == nil {
+			values[key] = ""
+		} else {
+			d.failNotString(at.to(key), fmt.Sprintf("%s[%.80q]", at, key), values[key])
+		}
+	}
+}
+
+func (d *draft) failNotString(at path, what string, value any) {
+	remedy := "quote it"
+	if _, isBool := value.(bool); isBool {
+		remedy += " (YAML also reads yes, no, on and off as booleans)"
+	}
+	d.failf(at, "%s is %s, and must be a string; %s", what, typeName(value), remedy)
+}
+
+func isStringOrNull(value any) bool {
+	_, isString := value.(string)
+	return isString || value == nil
+}
+
+func typeName(value any) string {
+	switch value.(type) {
+	case string:
+		return "a string"
+	case bool:
+		return "a boolean"
+	case int64, float64:
+		return "a number"
+	case []any:
+		return "a list"
+	case fields:
+		return "a map"
+	}
+	return fmt.Sprintf("a Go %T", value)
+}
+
+// checkBase64 checks the top-level map named encoded. The one named plain is where plain text belongs.
+func (d *draft) checkBase64(encoded, plain string) {
+	d.checkStringMap(path{encoded})
+	var bad []string
+	for key, value := range mapAt(d.root, encoded) {
+		if _, err := base64.StdEncoding.DecodeString(stringAt(value)); err != nil {
+			bad = append(bad, key)
+		}
+	}
+	slices.Sort(bad)
+	for _, key := range bad {
+		d.failf(path{encoded, key}, "%s[%.80q] is not valid base64; encode it, or move it to %s", encoded, key, plain)
+	}
+}
+
+// foldStringData does the server's work early. Server-side apply tracks stringData, which is never
+// stored, so a key that was dropped from it would stay in data for ever.
+func (d *draft) foldStringData() {
+	d.checkStringMap(path{"stringData"})
+	plain := mapAt(d.root, "stringData")
+	delete(d.root, "stringData")
+	if len(plain) == 0 {
+		return
+	}
+	data := cloneOrMake(mapAt(d.root, "data"))
+	for key, value := range plain {
+		data[key] = base64.StdEncoding.EncodeToString([]byte(stringAt(value)))
+	}
+	d.root["data"] = data
+}
