@@ -1,0 +1,153 @@
+package download
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
+	"oras.land/oras-go/v2"
+	"oras.land/oras-go/v2/content"
+	"oras.land/oras-go/v2/registry/remote"
+	"oras.land/oras-go/v2/registry/remote/auth"
+	"oras.land/oras-go/v2/registry/remote/credentials"
+	"oras.land/oras-go/v2/registry/remote/errcode"
+)
+
+const (
+	chartLayer = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
+	// Early versions of Helm 3 pushed this type.
+	legacyChartLayer = "application/tar+gzip"
+	maxTags          = 100_000
+)
+
+// Artifact returns the content at oci://HOST/PATH[:TAG][@DIGEST]: a chart's archive, or the only layer
+// of another artifact. With neither tag nor digest, the version chooses a tag as in [Client.Chart].
+func (c Client) Artifact(ctx context.Context, address, version string) ([]byte, error) {
+	target, err := parseURL(address)
+	if err != nil {
+		return nil, err
+	}
+	data, err := c.pull(ctx, target, version)
+	refusal, _ := errors.AsType[*errcode.ErrorResponse](err)
+	if errors.Is(err, auth.ErrBasicCredentialNotFound) ||
+		refusal != nil && (refusal.StatusCode == http.StatusUnauthorized || refusal.StatusCode == http.StatusForbidden) {
+		err = fmt.Errorf("the registry refused access; check the name, or run helm registry login %s", target.Host)
+	}
+	return data, failure(address, err)
+}
+
+func (c Client) pull(ctx context.Context, target *url.URL, version string) ([]byte, error) {
+	name, digest, _ := strings.Cut(strings.Trim(target.Path, "/"), "@")
+	name, tag, _ := strings.Cut(name, ":")
+	if tag != "" && version != "" && toTag(tag) != toTag(version) {
+		return nil, fmt.Errorf("the URL's tag and --version %s disagree; give only one", version)
+	}
+	repo, err := remote.NewRepository(target.Host + "/" + name)
+	if err != nil {
+		return nil, err
+	}
+	client, transport, err := c.httpClient(repository{})
+	if err != nil {
+		return nil, err
+	}
+	defer transport.CloseIdleConnections()
+	authorized := &auth.Client{Client: client, Cache: auth.NewCache()}
+	authorized.SetUserAgent(userAgent)
+	if authorized.Credential, err = credentialFor(target); err != nil {
+		return nil, err
+	}
+	repo.Client, repo.PlainHTTP = authorized, c.PlainHTTP
+
+	reference := toTag(tag)
+	switch {
+	case digest != "" && tag == "" && version != "":
+		return nil, errors.New("the URL's digest leaves nothing for --version to choose; give only one")
+	case digest != "":
+		reference = digest
+	case tag == "":
+		if reference, err = chooseTag(ctx, repo, version); err != nil {
+			return nil, err
+		}
+	}
+	_, data, err := oras.FetchBytes(ctx, repo, reference, oras.DefaultFetchBytesOptions)
+	if err != nil {
+		return nil, err
+	}
+	layer, err := contentLayer(data)
+	if err != nil {
+		return nil, err
+	}
+	if layer.Size > MaxSize {
+		return nil, errTooLarge
+	}
+	return content.FetchAll(ctx, repo, layer)
+}
+
+func credentialFor(target *url.URL) (auth.CredentialFunc, error) {
+	if target.User != nil {
+		password, _ := target.User.Password()
+		return auth.StaticCredential(target.Host, auth.Credential{Username: target.User.Username(), Password: password}), nil
+	}
+	store, err := registryCredentials()
+	if err != nil {
+		return nil, err
+	}
+	return credentials.Credential(store), nil
+}
+
+// toTag follows Helm: a tag cannot hold the plus sign of a version.
+func toTag(version string) string { return strings.ReplaceAll(version, "+", "_") }
+
+func chooseTag(ctx context.Context, repo *remote.Repository, version string) (string, error) {
+	if _, err := semver.StrictNewVersion(strings.TrimPrefix(version, "v")); err == nil {
+		return toTag(version), nil
+	}
+	var versions []string
+	seen := 0
+	err := repo.Tags(ctx, "", func(tags []string) error {
+		if seen += len(tags); seen > maxTags {
+			return fmt.Errorf("more than %d tags; give an exact version", maxTags)
+		}
+		for _, tag := range tags {
+			tag = strings.ReplaceAll(tag, "_", "+")
+			// A loose reading would take a tag such as 20260101 for the highest version.
+			if _, err := semver.StrictNewVersion(strings.TrimPrefix(tag, "v")); err == nil || tag == version {
+				versions = append(versions, tag)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	if len(versions) == 0 {
+		return "", errors.New("no tag is a version; add :TAG to the URL")
+	}
+	version, err = chooseVersion(versions, version)
+	return toTag(version), err
+}
+
+func contentLayer(data []byte) (ocispec.Descriptor, error) {
+	var artifact ocispec.Manifest
+	if err := json.Unmarshal(data, &artifact); err != nil {
+		return ocispec.Descriptor{}, fmt.Errorf("the registry's manifest: %w", err)
+	}
+	chart := slices.IndexFunc(artifact.Layers, func(layer ocispec.Descriptor) bool {
+		return layer.MediaType == chartLayer || layer.MediaType == legacyChartLayer
+	})
+	if chart >= 0 {
+		return artifact.Layers[chart], nil
+	}
+	config := artifact.Config.MediaType
+	if len(artifact.Layers) != 1 || config == ocispec.MediaTypeImageConfig || strings.HasPrefix(config, "application/vnd.docker.") {
+		return ocispec.Descriptor{}, errors.New("neither a chart nor an artifact of one layer; is it a container image?")
+	}
+	return artifact.Layers[0], nil
+}

@@ -1,0 +1,157 @@
+package load
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/settle/settle/internal/archive"
+	"github.com/settle/settle/internal/download"
+	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/source"
+	"github.com/settle/settle/source/helm"
+	"github.com/settle/settle/source/kudo"
+	"github.com/settle/settle/source/kustomize"
+)
+
+var kustomizationFiles = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+
+// markers are the files that make a folder something other than plain manifests.
+var markers = append([]string{"Chart.yaml", "operator.yaml"}, kustomizationFiles...)
+
+// formatOf tells what is at the root of fsys. A kustomization comes last: one kept inside a chart is for post-rendering.
+func formatOf(fsys fs.FS) format {
+	isFile := func(name string) bool {
+		info, err := fs.Stat(fsys, name)
+		return err == nil && !info.IsDir()
+	}
+	switch {
+	case helm.Is(fsys):
+		return helmChart
+	case kudo.Is(fsys):
+		return kudoPackage
+	case slices.ContainsFunc(kustomizationFiles, isFile):
+		return kustomization
+	}
+	return plainManifests
+}
+
+func (f format) String() string {
+	return [...]string{"manifests", "a kustomization", "a Helm chart", "a KUDO package"}[f]
+}
+
+func (l *loader) recognise(ctx context.Context, arg string) (part, error) {
+	o := l.options.Helm
+	switch {
+	case arg == "":
+		return part{}, errors.New("-f was given an empty name")
+	case download.IsOCI(arg):
+		data, err := l.files.Client.Artifact(ctx, arg, o.Version)
+		if err != nil {
+			return part{}, err
+		}
+		p, err := l.content(download.Redact(arg), data)
+		p.versioned = true
+		return p, err
+	case arg == "-" || download.IsURL(arg):
+		return l.file(ctx, arg)
+	}
+
+	info, err := os.Stat(arg)
+	// As in Helm, a folder that happens to have the chart's name does not hide the repository's chart.
+	if o.Repo != "" && isChartName(arg) && (err != nil || info.IsDir()) {
+		return part{Source: helm.New(arg, o), name: arg, format: helmChart, versioned: true, fromRepo: true}, nil
+	}
+	o.Repo = ""
+	switch {
+	case err != nil:
+		repo, _, storedErr := download.Stored(arg)
+		if repo == "" || hasManifestName(arg) {
+			return part{}, errors.Join(download.PathError(arg, err), storedErr)
+		}
+		return part{Source: helm.New(arg, o), name: arg, format: helmChart, versioned: true}, nil
+	case info.IsDir():
+		return l.folder(arg, formatOf(os.DirFS(arg))), nil
+	}
+	if f := formatMarkedBy(arg); f != plainManifests {
+		return l.folder(filepath.Dir(arg), f), nil
+	}
+	return l.file(ctx, arg)
+}
+
+func isChartName(arg string) bool {
+	return !strings.ContainsAny(arg, `/\`) && !strings.HasPrefix(arg, ".") && !hasManifestName(arg)
+}
+
+// formatMarkedBy tells the format of which a file, such as Chart.yaml, is the main one.
+func formatMarkedBy(file string) format {
+	switch name := filepath.Base(file); {
+	case name == "Chart.yaml":
+		return helmChart
+	case slices.Contains(kustomizationFiles, name):
+		return kustomization
+	case name == "operator.yaml" && kudo.Is(os.DirFS(filepath.Dir(file))):
+		return kudoPackage
+	}
+	return plainManifests
+}
+
+func (l *loader) folder(dir string, f format) part {
+	p := part{name: dir, format: f}
+	switch f {
+	case helmChart:
+		o := l.options.Helm
+		o.Repo, o.Version = "", ""
+		p.Source = helm.New(dir, o)
+	case kudoPackage:
+		o := l.options.KUDO
+		o.Dir = dir
+		p.Source = kudo.New(os.DirFS(dir), dir, o)
+	case kustomization:
+		p.Source = kustomize.New(dir)
+	case plainManifests:
+		p.Source = source.Func(func(context.Context, source.Target) (source.Input, error) { return l.readFolder(dir) })
+	}
+	return p
+}
+
+func (l *loader) file(ctx context.Context, arg string) (part, error) {
+	data, err := l.files.Read(ctx, arg)
+	if err != nil {
+		return part{}, err
+	}
+	if arg == "-" {
+		return l.content("stdin", data)
+	}
+	name := download.Redact(arg)
+	if base := path.Base(name); download.IsURL(arg) && base != "operator.yaml" && slices.Contains(markers, base) {
+		return part{}, fmt.Errorf("%s: this file needs the rest of its folder; give a checkout or a .tgz of it", name)
+	}
+	return l.content(name, data)
+}
+
+func (l *loader) content(name string, data []byte) (part, error) {
+	if archive.Is(data) {
+		return l.archive(name, data)
+	}
+	if isWebPage(data) {
+		return part{}, fmt.Errorf("%s: a web page, not manifests; use the address of the raw file, or --repo for a chart repository", name)
+	}
+	// Each render parses afresh, since its caller may change the objects.
+	return part{name: name, Source: source.Func(func(context.Context, source.Target) (source.Input, error) {
+		objects, err := manifest.Parse(name, data)
+		return source.Input{Objects: objects}, err
+	})}, nil
+}
+
+func isWebPage(data []byte) bool {
+	start := bytes.ToLower(bytes.TrimSpace(data[:min(len(data), 64)]))
+	return bytes.HasPrefix(start, []byte("<!doctype html")) || bytes.HasPrefix(start, []byte("<html"))
+}

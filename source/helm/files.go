@@ -1,0 +1,162 @@
+package helm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	helmarchive "helm.sh/helm/v4/pkg/chart/loader/archive"
+	"helm.sh/helm/v4/pkg/ignore"
+
+	"github.com/settle/settle/internal/archive"
+	"github.com/settle/settle/internal/download"
+	"github.com/settle/settle/manifest"
+)
+
+// chartFiles is a chart as read. Helm changes a loaded chart while it renders, so each render loads its own from these.
+type chartFiles struct {
+	// name is the chart's folder, archive or URL, fit for messages.
+	name     string
+	isFolder bool
+	files    []*helmarchive.BufferedFile
+	size     int64
+	entries  int
+}
+
+// origin names a file of the chart, given Helm's name for it, which starts with the chart's own.
+func (c *chartFiles) origin(helmName string) string {
+	_, file, _ := strings.Cut(filepath.ToSlash(helmName), "/")
+	return c.path(file)
+}
+
+func (c *chartFiles) path(file string) string {
+	if download.IsURL(c.name) {
+		return c.name + "/" + file
+	}
+	return filepath.Join(c.name, file)
+}
+
+func readFolder(folder string) (*chartFiles, error) {
+	rules := ignore.Empty()
+	file := filepath.Join(folder, ignore.HelmIgnore)
+	data, err := os.ReadFile(file)
+	if err == nil {
+		data, err = cleanText(data)
+	}
+	if err == nil {
+		rules, err = ignore.Parse(bytes.NewReader(data))
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, download.PathError(file, err)
+	}
+	rules.AddDefaults()
+	return readChart(os.DirFS(folder), folder, rules)
+}
+
+func readChart(fsys fs.FS, name string, ignored *ignore.Rules) (*chartFiles, error) {
+	if !Is(fsys) {
+		return nil, fmt.Errorf("%s: not a Helm chart, as it has no %s", name, chartFile)
+	}
+	c := &chartFiles{name: name, isFolder: ignored != nil}
+	if err := c.addFolder(fsys, ".", "", ignored); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// addFolder follows symbolic links, as Helm does. The prefix is the place of fsys within the chart.
+func (c *chartFiles) addFolder(fsys fs.FS, folder, prefix string, ignored *ignore.Rules) error {
+	entries, err := fs.ReadDir(fsys, folder)
+	if err != nil {
+		return download.PathError(c.path(path.Join(prefix, folder)), err)
+	}
+	for _, entry := range entries {
+		file := path.Join(folder, entry.Name())
+		name := path.Join(prefix, file)
+		if name == ".git" {
+			continue
+		}
+		info, err := fs.Stat(fsys, file)
+		switch {
+		case err != nil:
+			return download.PathError(c.path(name), err)
+		case ignored != nil && ignored.Ignore(file, info):
+			continue
+		}
+		c.entries++
+		c.size += info.Size()
+		switch {
+		case c.entries > archive.MaxEntries || c.size > archive.MaxSize || strings.Count(name, "/") > archive.MaxDepth:
+			return fmt.Errorf("%s: the chart passes the limit of %d MiB, %d files or %d nested folders; list what it does not need in .helmignore",
+				c.name, archive.MaxSize>>20, archive.MaxEntries, archive.MaxDepth)
+		case info.IsDir():
+			err = c.addFolder(fsys, file, prefix, ignored)
+		case info.Mode().IsRegular():
+			err = c.addFile(fsys, file, name)
+		default:
+			err = fmt.Errorf("%s: not a regular file; list it in .helmignore", c.path(name))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *chartFiles) addFile(fsys fs.FS, file, name string) error {
+	data, err := fs.ReadFile(fsys, file)
+	if err != nil {
+		return download.PathError(c.path(name), err)
+	}
+	own := withinOwnChart(name)
+	switch {
+	case path.Dir(own) == "charts" && path.Ext(own) == ".tgz" && strings.IndexAny(path.Base(own), "._") != 0:
+		// Unpacked here, nested archives share one limit, and are unpacked once for all renders.
+		subchart, err := archive.Open(data)
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.path(name), err)
+		}
+		return c.addFolder(subchart, ".", name+".unpacked", nil)
+	case isChartText(own):
+		// Bytes of another encoding do no harm in a template's comment. Anywhere else, parsing finds them.
+		if clean, err := cleanText(data); err == nil {
+			data = clean
+		}
+	default:
+		data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	}
+	c.files = append(c.files, &helmarchive.BufferedFile{Name: name, Data: data})
+	return nil
+}
+
+// withinOwnChart returns a file's path from the root of the chart or subchart that it belongs to.
+func withinOwnChart(name string) string {
+	for {
+		parts := strings.SplitN(name, "/", 3)
+		if len(parts) < 3 || parts[0] != "charts" {
+			return name
+		}
+		name = parts[2]
+	}
+}
+
+// isChartText is true of the files that Helm itself reads. Any other is data for .Files, and stays as it is.
+func isChartText(name string) bool {
+	switch name {
+	case chartFile, "Chart.lock", "values.yaml", "values.schema.json", "requirements.yaml", "requirements.lock":
+		return true
+	}
+	return strings.HasPrefix(name, "templates/")
+}
+
+// cleanText makes a file the same however it was saved. Charts hash their own rendered text,
+// so line ends alone would otherwise restart pods.
+func cleanText(data []byte) ([]byte, error) {
+	data, err := manifest.ToUTF8(data)
+	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), err
+}

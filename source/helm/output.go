@@ -1,0 +1,146 @@
+package helm
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/settle/settle/internal/text"
+	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/source"
+)
+
+const hookAnnotation = "helm.sh/hook"
+
+// output gathers what a chart renders.
+type output struct {
+	source.Input
+	errs []error
+}
+
+func (o *output) finish(err error) (source.Input, error) {
+	return o.Input, errors.Join(append(o.errs, err)...)
+}
+
+func (o *output) warnf(format string, args ...any) {
+	o.Warnings = append(o.Warnings, text.Line(fmt.Sprintf(format, args...)))
+}
+
+// addFile adds a file of a crds folder, which is not a template.
+func (o *output) addFile(file string, data []byte) {
+	objects, err := manifest.Parse(file, data)
+	if err == nil {
+		o.Objects = append(o.Objects, objects...)
+		return
+	}
+	if data, err = cleanText(data); err != nil {
+		o.errs = append(o.errs, fmt.Errorf("%s: %w", file, err))
+		return
+	}
+	for _, d := range splitDocuments(string(data)) {
+		objects, faults := o.parse(file, d.text)
+		o.Objects = append(o.Objects, objects...)
+		for _, fault := range faults {
+			fault.Origin.Line += d.line - 1
+			o.errs = append(o.errs, fault)
+		}
+	}
+}
+
+// addTemplate adds a template's rendered text, whose lines are not those of the file.
+func (o *output) addTemplate(file, rendered string) {
+	for _, d := range splitDocuments(rendered) {
+		objects, faults := o.parse(file, d.text)
+		for _, object := range objects {
+			if o.isDeployed(object) {
+				o.Objects = append(o.Objects, object)
+			}
+		}
+		for _, fault := range faults {
+			if fault.Origin.Line > 0 {
+				fault.Message = fmt.Sprintf("line %d of the rendered text: %s", fault.Origin.Line+d.line-1, fault.Message)
+				fault.Origin.Line = 0
+			}
+			o.errs = append(o.errs, fault)
+		}
+	}
+}
+
+// parse reads one document, and accepts a repeated key as Helm does.
+func (o *output) parse(file, document string) ([]manifest.Object, []*manifest.Error) {
+	objects, err := manifest.Parse(file, []byte(document))
+	if err != nil {
+		if mended, keys := dropRepeatedKeys(document); len(keys) > 0 {
+			if objects, err = manifest.Parse(file, mended); err == nil {
+				o.warnf("%s: %s is set more than once; as in Helm, the last one counts", file, strings.Join(keys, ", "))
+			}
+		}
+	}
+	for i := range objects {
+		objects[i].Origin.Line = 0
+	}
+	return objects, faultsOf(file, err)
+}
+
+func faultsOf(file string, err error) []*manifest.Error {
+	if err == nil {
+		return nil
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var faults []*manifest.Error
+		for _, err := range joined.Unwrap() {
+			faults = append(faults, faultsOf(file, err)...)
+		}
+		return faults
+	}
+	if fault, ok := errors.AsType[*manifest.Error](err); ok {
+		return []*manifest.Error{fault}
+	}
+	return []*manifest.Error{{Origin: manifest.Origin{File: file}, Message: err.Error()}}
+}
+
+// isDeployed is false for tests, and for the hooks that Helm drops because it does not know them.
+func (o *output) isDeployed(object manifest.Object) bool {
+	metadata, _ := object.Object["metadata"].(map[string]any)
+	annotations, _ := metadata["annotations"].(map[string]any)
+	events, isHook := annotations[hookAnnotation].(string)
+	if !isHook {
+		return true
+	}
+	deployed := false
+	for event := range strings.SplitSeq(events, ",") {
+		switch event = strings.ToLower(strings.TrimSpace(event)); event {
+		case "test", "test-success", "test-failure":
+		case "pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback", "pre-delete", "post-delete":
+			deployed = true
+		default:
+			o.warnf("%s: %s is left out, as in Helm, because %q is not a known %s", object.Origin, object.Ref(), event, hookAnnotation)
+			return false
+		}
+	}
+	return deployed
+}
+
+type document struct {
+	text string
+	line int
+}
+
+// splitDocuments follows Helm and not YAML: any line that starts with three dashes ends a document, and
+// the first line's indentation does not count. Charts that trim too much or too little space rely on both.
+func splitDocuments(rendered string) []document {
+	var documents []document
+	trimStart := func(s string) (trimmed string, lines int) {
+		trimmed = strings.TrimLeftFunc(s, unicode.IsSpace)
+		return trimmed, strings.Count(s[:len(s)-len(trimmed)], "\n")
+	}
+	rendered, line := trimStart(rendered)
+	for part := range strings.SplitSeq("\n"+rendered, "\n---") {
+		if trimmed, skipped := trimStart(part); trimmed != "" {
+			documents = append(documents, document{text: trimmed + "\n", line: line + skipped})
+		}
+		line += strings.Count(part, "\n") + 1
+	}
+	return documents
+}

@@ -1,0 +1,154 @@
+package helm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"text/template"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
+
+	"github.com/settle/settle/internal/text"
+	"github.com/settle/settle/source"
+)
+
+const notesFile = "NOTES.txt"
+
+func (s *chartSource) render(ctx context.Context, files *chartFiles, supplied valueMap, target source.Target) (source.Input, error) {
+	// Taken now, since templates can change the values.
+	private := stringsOf(supplied)
+	loaded, err := files.load(supplied)
+	if err != nil {
+		return source.Input{}, fmt.Errorf("%s: %w", files.name, err)
+	}
+	var out output
+	if loaded.Metadata.Deprecated {
+		out.warnf("%s: the chart is deprecated", files.name)
+	}
+	if !s.options.SkipCRDs {
+		crds := loaded.CRDObjects()
+		slices.SortFunc(crds, func(a, b chart.CRD) int { return cmp.Compare(a.Filename, b.Filename) })
+		for _, crd := range crds {
+			out.addFile(files.origin(crd.Filename), crd.File.Data)
+		}
+	}
+
+	capabilities, err := s.options.capabilities(ctx, target.Cluster, out.Objects)
+	if err == nil {
+		err = checkKubeVersion(loaded, capabilities)
+	}
+	if err != nil {
+		return out.finish(fmt.Errorf("%s: %w", files.name, err))
+	}
+	release, err := releaseOf(ctx, target, loaded.Name())
+	if err != nil {
+		return out.finish(err)
+	}
+	const skipHelmsValidation = true
+	top, err := commonutil.ToRenderValuesWithSchemaValidation(loaded, supplied, release, capabilities, skipHelmsValidation)
+	if err != nil {
+		return out.finish(fmt.Errorf("%s: %w", files.name, err))
+	}
+	values, err := top.Table("Values")
+	if err == nil {
+		err = files.validate(loaded, values, "", schemaLoader(func(url string) ([]byte, error) { return s.schemas.Read(ctx, url) }))
+	}
+	if err != nil {
+		return out.finish(err)
+	}
+
+	cluster := &lookups{cluster: target.Cluster}
+	rendered, err := execute(ctx, loaded, top, cluster.function(ctx))
+	if ctx.Err() != nil {
+		return source.Input{}, context.Cause(ctx)
+	}
+	out.Secrets = cluster.secrets
+	if err != nil {
+		message := maskValues(err.Error(), append(private, cluster.secrets...))
+		return out.finish(fmt.Errorf("%s: %s", files.name, text.Block(message)))
+	}
+	for _, name := range slices.Sorted(maps.Keys(rendered)) {
+		if !strings.HasSuffix(name, notesFile) {
+			out.addTemplate(files.origin(name), rendered[name])
+		}
+	}
+	out.Notes = strings.TrimSpace(rendered[path.Join(loaded.Name(), "templates", notesFile)])
+	return out.finish(nil)
+}
+
+// load returns a fresh chart that holds the subcharts that the values enable.
+func (c *chartFiles) load(values valueMap) (*chart.Chart, error) {
+	loaded, err := loader.LoadFiles(c.files)
+	if err != nil {
+		return nil, err
+	}
+	if version := loaded.Metadata.APIVersion; version != chart.APIVersionV1 && version != chart.APIVersionV2 {
+		return nil, fmt.Errorf("%s has apiVersion %q; v1 and v2 are supported", chartFile, version)
+	}
+	if loaded.Metadata.Type == "library" {
+		return nil, errors.New("a library chart cannot be deployed; name a chart that depends on it")
+	}
+	var missing []string
+	for _, wanted := range loaded.Metadata.Dependencies {
+		if !slices.ContainsFunc(loaded.Dependencies(), func(sub *chart.Chart) bool { return sub.Name() == wanted.Name }) {
+			missing = append(missing, wanted.Name)
+		}
+	}
+	if len(missing) > 0 {
+		remedy := "run " + text.Command("helm", "dependency", "build", c.name)
+		if !c.isFolder {
+			remedy = "it must be packaged again with helm package --dependency-update"
+		}
+		return nil, fmt.Errorf("the chart depends on %s, which its charts folder lacks; %s", strings.Join(missing, ", "), remedy)
+	}
+	return loaded, chartutil.ProcessDependencies(loaded, values)
+}
+
+func releaseOf(ctx context.Context, target source.Target, chartName string) (common.ReleaseOptions, error) {
+	// With no cluster, the defaults are those of helm template.
+	name, past := "release-name", source.Past{}
+	if target.Cluster != nil {
+		var err error
+		if past, err = target.Cluster.Past(ctx); err != nil {
+			return common.ReleaseOptions{}, err
+		}
+		name = chartName
+	}
+	return common.ReleaseOptions{
+		Name:      cmp.Or(target.App, name),
+		Namespace: cmp.Or(target.Namespace, "default"),
+		Revision:  past.Revision + 1,
+		IsInstall: !past.Installed,
+		IsUpgrade: past.Installed,
+	}, nil
+}
+
+// execute returns when the context ends even if a template is still looping, which nothing can stop.
+func execute(ctx context.Context, loaded *chart.Chart, top common.Values, lookup lookupFunc) (map[string]string, error) {
+	type result struct {
+		files map[string]string
+		err   error
+	}
+	done := make(chan result, 1)
+	go func() {
+		renderer := engine.Engine{CustomTemplateFuncs: template.FuncMap{"lookup": lookup}}
+		files, err := renderer.RenderWithContext(ctx, loaded, top)
+		done <- result{files, err}
+	}()
+	select {
+	case r := <-done:
+		return r.files, r.err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
