@@ -1,4 +1,141 @@
 package status
 
-// Convention judges a custom resource that has no rule of its own.
-func Convention(Subject) Verdict { return Verdict{State: Progressing} }
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/settle/settle/internal/text"
+)
+
+// Convention judges a custom resource that has no rule of its own: by its observedGeneration, its
+// conditions, its phase or state, its replica counts and its error fields. While the status says
+// nothing, the kind's schema decides whether there is anything to wait for.
+func Convention(s Subject) Verdict { return Fresh(readConventions)(s) }
+
+// sign is what one part of a status says.
+type sign struct {
+	tone            tone
+	reason, message string
+	// phase is set when the sign comes from a phase or a state.
+	phase phrase
+}
+
+// gravestSign returns the first of the gravest signs.
+func gravestSign(signs ...sign) sign {
+	var gravest sign
+	for _, s := range signs {
+		if s.tone > gravest.tone {
+			gravest = s
+		}
+	}
+	return gravest
+}
+
+func readConventions(s Subject) Verdict {
+	object := looseFields(s.Object.Object)
+	if isProviderConfig(s.Object) {
+		return Verdict{State: Ready, Reason: "Exists"}
+	}
+	status := object.child("status")
+	if word := object.text("status"); word != "" {
+		status = looseFields{"status": word}
+	}
+	found := status.sign(object.child("spec"), 2)
+	if awaited := awaitedCondition(object); awaited != "" && found.tone <= toneGood && !status.conditions().hold(awaited) {
+		return Verdict{State: Progressing, Reason: "AwaitingStatus", Message: "waiting for its controller to report " + awaited, Hint: skipWaitHint}
+	}
+	if found.tone == toneSilent {
+		return judgeBySchema(s, status)
+	}
+	if runsOnce(s.Object.GetKind()) {
+		return judgeRun(s, status, found)
+	}
+	return found.verdict(s)
+}
+
+// sign sums up a status. Where its own fields say nothing, its parts do, down to the given depth.
+func (f looseFields) sign(spec looseFields, depth int) sign {
+	conditions := f.conditions()
+	stated := gravestSign(append(conditions.signs(), f.phaseSigns()...)...)
+	if stated.tone <= toneEarly {
+		stated = gravestSign(append(f.namedPhaseSigns(), stated)...)
+	}
+	// Error fields are often left behind after a recovery.
+	if problem := f.errorText(); problem != "" && stated.tone != toneGood && !strings.Contains(stated.message, problem) {
+		stated = gravestSign(stated, sign{tone: toneDown, reason: "Error", message: problem})
+	}
+	found := gravestSign(stated, f.countSign(spec, conditions.hold("Ready")))
+	if found.tone != toneSilent || depth == 0 {
+		return found
+	}
+	for _, key := range slices.Sorted(maps.Keys(f)) {
+		if key == "conditions" || phraseOf(key).isAboutAnotherTime() {
+			continue
+		}
+		for _, part := range append(f.list(key), f.child(key)) {
+			if inner := part.sign(nil, depth-1); inner.tone > max(found.tone, toneEarly) {
+				found = inner
+				found.message = key + ": " + inner.message
+			}
+		}
+	}
+	return found
+}
+
+func (found sign) verdict(s Subject) Verdict {
+	verdict := Verdict{State: Progressing, Reason: found.reason, Message: statusLine(found.message)}
+	switch found.tone {
+	case toneSilent, toneEarly:
+		verdict.Assumption = "readiness was assumed: its status says only that " + verdict.Message
+		verdict.Hint = readyWhenHint
+	case toneGood:
+		verdict.State = Ready
+	case toneBusy:
+	case tonePaused:
+		return judgePause(verdict.Message, s.Manifest == nil || mentionsPause(s.Manifest.Object, 4))
+	case toneDown:
+		verdict.Troubles = []Trouble{{Class: Passing, Cause: Cause(found.reason), Message: verdict.Message}}
+	case toneBroken:
+		verdict.Troubles = []Trouble{{Class: Suspect, Cause: Cause(found.reason), Message: verdict.Message}}
+	}
+	return verdict
+}
+
+// runsOnce guesses from a kind's name whether its objects do some work and then end.
+func runsOnce(kind string) bool {
+	name := phraseOf(kind)
+	return name.endsIn("job", "run", "workflow", "build", "backup", "restore", "snapshot", "migration", "experiment", "analysis") &&
+		!name.has("cron", "scheduled", "scaled", "periodic", "recurring")
+}
+
+// judgeRun is for work that ends: running is not yet done, and a failure is final once an end time is recorded.
+func judgeRun(s Subject, status looseFields, found sign) Verdict {
+	conditions := status.conditions()
+	ended := status.text("completionTime", "completionTimestamp", "completedAt", "finishedAt", "finishTime", "endTime", "stoppedAt") != ""
+	if outcome, _ := conditions.find("Succeeded"); ended && outcome.status == "False" {
+		found = outcome.sign(toneBroken)
+	}
+	if found.tone <= toneGood && !ended && !conditions.hold("Ready", "Succeeded", "Complete", "Completed") {
+		phase := cmp.Or(status.text("phase", "state"), strings.Join(found.phase, " "))
+		if phraseOf(phase).has("running", "started", "created", "submitted", "scheduled") || conditions.hold("Running", "Created") {
+			found = sign{tone: toneBusy, reason: "Running", message: "has not finished"}
+		}
+	}
+	verdict := found.verdict(s)
+	if ended && found.tone == toneBroken {
+		verdict.State, verdict.Troubles[0].Class = Failed, Certain
+	}
+	verdict.Final = ended && (verdict.State == Ready || verdict.State == Failed)
+	return verdict
+}
+
+// statusLine makes an operator's words one safe line. Some write whole stack traces.
+func statusLine(message string) string {
+	const limit = 1000
+	if len(message) > limit {
+		message = strings.ToValidUTF8(message[:limit], "") + "…"
+	}
+	return text.Line(message)
+}

@@ -1,0 +1,128 @@
+package status
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// phaseSigns reads the fields that sum an object up in a word or a boolean.
+func (f looseFields) phaseSigns() []sign {
+	var signs []sign
+	for _, key := range []string{"phase", "state", "status", "currentState", "currentStatus", "health", "healthStatus"} {
+		if word := cmp.Or(f.text(key), f.child(key).text("phase", "state", "status", "overall")); word != "" {
+			signs = append(signs, f.wordSign(key, word))
+		}
+	}
+	for _, key := range []string{"ready", "readyToUse", "isReady", "healthy", "available"} {
+		if value, found := f.flag(key); found && value {
+			signs = append(signs, sign{tone: toneGood, reason: "Ready", message: key + " is true"})
+		} else if found {
+			signs = append(signs, sign{tone: toneBusy, reason: "NotReady", message: key + " is false"})
+		}
+	}
+	return signs
+}
+
+// namedPhaseSigns reads fields such as clusterStatus. They count only where nothing plainer is said,
+// because they may as well describe one optional part.
+func (f looseFields) namedPhaseSigns() []sign {
+	var signs []sign
+	for _, key := range slices.Sorted(maps.Keys(f)) {
+		name := phraseOf(key)
+		if !name.endsIn("status", "state", "phase", "health", "result", "compliant") || name.isAboutAnotherTime() {
+			continue
+		}
+		if word := f.text(key); word != "" {
+			signs = append(signs, f.wordSign(key, word))
+		}
+	}
+	return signs
+}
+
+func (p phrase) isAboutAnotherTime() bool {
+	return p.has("last", "previous", "history", "recent", "desired", "target", "next")
+}
+
+func (f looseFields) wordSign(key, word string) sign {
+	words := phraseOf(word)
+	s := sign{tone: words.phaseTone(), reason: reasonWord(word, "Phase"), message: key + " is " + word, phase: words}
+	if s.tone == toneSilent {
+		s.tone = toneEarly
+	}
+	detail := cmp.Or(f.errorText(), f.child(key).text("message"), f.text("message", "reason", "description"))
+	if s.tone != toneGood && detail != "" && detail != word {
+		s.message += ": " + detail
+	}
+	return s
+}
+
+func (f looseFields) errorText() string {
+	for _, key := range []string{"failureMessage", "failureReason", "error", "errorMessage", "errorMsg", "errMsg", "lastError", "errors", "validationErrors"} {
+		holder := f
+		if items, _ := f[key].([]any); len(items) > 0 {
+			holder = looseFields{key: items[0]}
+		}
+		if text := cmp.Or(holder.text(key), holder.child(key).text("message", "description")); text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+// countSign compares how many replicas are ready with how many there should be. An object that calls
+// itself Ready may be autoscaled or partitioned, so then only its own totals are held against it.
+func (f looseFields) countSign(spec looseFields, saysReady bool) sign {
+	if saysReady {
+		spec = nil
+	}
+	for _, names := range []struct {
+		noun, spec           string
+		total, ready, update []string
+	}{
+		{"replicas", "replicas", []string{"desiredReplicas", "replicas"}, []string{"availableReplicas", "readyReplicas"}, []string{"updatedReplicas", "upToDateReplicas"}},
+		{"pods", "", []string{"desiredNumberScheduled"}, []string{"numberAvailable", "numberReady"}, []string{"updatedNumberScheduled"}},
+		{"instances", "instances", []string{"instances"}, []string{"readyInstances"}, nil},
+		{"nodes", "count", []string{"expectedNodes", "desiredNodes"}, []string{"availableNodes", "readyNodes"}, nil},
+		{"members", "", []string{"members", "size"}, []string{"readyMembers", "ready"}, nil},
+	} {
+		total, hasTotal := spec.number(names.spec)
+		if !hasTotal {
+			total, hasTotal = f.number(names.total...)
+		}
+		ready, hasReady := f.number(names.ready...)
+		if !hasTotal || !hasReady {
+			continue
+		}
+		s := sign{tone: toneGood, reason: "ReplicasReady", message: fmt.Sprintf("%d of %d %s ready", ready, total, names.noun)}
+		if updated, found := f.number(names.update...); ready < total {
+			s.tone, s.reason = toneBusy, "ReplicasNotReady"
+		} else if found && updated < total && !saysReady {
+			s = sign{tone: toneBusy, reason: "ReplicasNotUpdated", message: fmt.Sprintf("%d of %d %s updated", updated, total, names.noun)}
+		}
+		return s
+	}
+	return sign{}
+}
+
+// reasonWord returns an operator's reason as one CamelCase word, or the fallback if it is prose.
+func reasonWord(reason, fallback string) string {
+	for _, candidate := range []string{reason, fallback} {
+		words := strings.FieldsFunc(candidate, func(r rune) bool {
+			return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9')
+		})
+		if len(words) == 0 || len(words) > 4 || len(candidate) > 64 {
+			continue
+		}
+		for i, word := range words {
+			if word == strings.ToUpper(word) {
+				word = strings.ToLower(word)
+			}
+			words[i] = strings.ToUpper(word[:1]) + word[1:]
+		}
+		return strings.Join(words, "")
+	}
+	return "Status"
+}

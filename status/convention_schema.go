@@ -1,0 +1,66 @@
+package status
+
+const (
+	skipWaitHint  = `if no controller reports on this object, the annotation settle.dev/wait: "false" skips the wait`
+	readyWhenHint = `the annotation ` + ReadyWhenAnnotation + ` says what to wait for, and settle.dev/wait: "false" skips the wait`
+)
+
+// SchemaOf classifies a kind by its root schema: the openAPIV3Schema of one version
+// of a CRD, or the kind's entry under components.schemas in an /openapi/v3 document.
+func SchemaOf(openAPIV3Schema map[string]any) Schema {
+	root := looseFields(openAPIV3Schema)
+	status := root.child("properties", "status")
+	if status == nil {
+		if root.isTrue("x-kubernetes-preserve-unknown-fields") || len(root.child("properties")) == 0 {
+			return OpaqueStatus
+		}
+		return NoStatus
+	}
+	fields := status.child("properties")
+	for _, name := range []string{"conditions", "phase", "state"} {
+		if fields[name] != nil {
+			return ReadinessStatus
+		}
+	}
+	// Scaffolding leaves an empty status struct, from which the server prunes whatever is written.
+	if status.text("type") == "object" && len(fields) == 0 &&
+		!status.isTrue("x-kubernetes-preserve-unknown-fields") && status["additionalProperties"] == nil {
+		return NoStatus
+	}
+	return OpaqueStatus
+}
+
+// judgeBySchema is for a status that says nothing about readiness, or none at all.
+func judgeBySchema(s Subject, status looseFields) Verdict {
+	declared, availability := OpaqueStatus, Unavailable
+	if s.Schema != nil {
+		declared, availability = s.Schema()
+	}
+	waiting := Verdict{State: Progressing, Reason: "AwaitingStatus", Message: "waiting for its controller to write a status"}
+	written := !holdsNothing(status)
+	if written {
+		waiting.Message = "its status does not say yet whether it is ready"
+	}
+	_, expectsConditions := status["conditions"]
+	switch known := availability == Known; {
+	case availability == Loading:
+	case known && declared == NoStatus:
+		return Verdict{State: Ready, Reason: "Exists"}
+	case known && declared == ReadinessStatus && len(status.conditions()) == 0:
+		waiting.Hint = skipWaitHint
+	case written && !expectsConditions && !status.countsReplicas():
+		return Verdict{State: Ready, Reason: "StatusWritten", Message: "its controller has written a status"}
+	case !known && s.Now.IsZero():
+	case written:
+		waiting.Assumption, waiting.Hint = "readiness was assumed: its status does not say whether it is ready", readyWhenHint
+	default:
+		waiting.Assumption, waiting.Hint = "readiness was assumed: no controller wrote a status", skipWaitHint
+	}
+	return waiting
+}
+
+// countsReplicas tells of a status whose count of ready replicas may be missing only because it is zero.
+func (f looseFields) countsReplicas() bool {
+	total, _ := f.number("replicas", "desiredReplicas", "expectedNodes", "desiredNumberScheduled")
+	return total > 0
+}

@@ -1,0 +1,89 @@
+package status
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// For returns a rule that is Ready when all the expressions hold. They are those of `kubectl wait --for`:
+//
+//	condition=Type[=Value]
+//	jsonpath={.path}[=value]
+//	create
+//
+// A status that names an earlier generation than the object's satisfies none of them.
+func For(expressions ...string) (Rule, error) {
+	if len(expressions) == 0 {
+		return nil, errors.New("nothing to wait for: give condition=TYPE, jsonpath={.PATH} or create")
+	}
+	rules := make([]Rule, len(expressions))
+	for i, expression := range expressions {
+		var err error
+		if rules[i], err = parseFor(expression); err != nil {
+			return nil, fmt.Errorf("cannot wait for %q: %w", expression, err)
+		}
+	}
+	return func(s Subject) Verdict {
+		met := make([]string, len(rules))
+		var verdict Verdict
+		for i, rule := range rules {
+			if verdict = rule(s); verdict.State != Ready {
+				return verdict
+			}
+			met[i] = verdict.Message
+		}
+		verdict.Message = strings.Join(met, ", ")
+		return verdict
+	}, nil
+}
+
+func parseFor(expression string) (Rule, error) {
+	form, argument, hasArgument := strings.Cut(expression, "=")
+	switch form = strings.ToLower(form); {
+	case form == "create" && !hasArgument:
+		return func(Subject) Verdict { return Verdict{State: Ready, Reason: "Exists", Message: "exists"} }, nil
+	case form == "delete" && !hasArgument:
+		return nil, errors.New("delete cannot be combined with anything else")
+	case form == "condition":
+		name, value, hasValue := strings.Cut(argument, "=")
+		if name == "" || hasValue && value == "" {
+			return nil, errors.New("write condition=TYPE or condition=TYPE=VALUE")
+		}
+		return forCondition(name, cmp.Or(value, "True")), nil
+	case form == "jsonpath":
+		return forJSONPath(argument)
+	}
+	return nil, errors.New("write condition=TYPE[=VALUE], jsonpath={.PATH}[=VALUE], create or delete")
+}
+
+func forCondition(name, wanted string) Rule {
+	return func(s Subject) Verdict {
+		object := looseFields(s.Object.Object)
+		status := object.child("status")
+		conditions := status.conditions()
+		c, found := conditions.find(name)
+		if !found {
+			message := "waiting for the condition " + name
+			if len(conditions) > 0 {
+				names := make([]string, len(conditions))
+				for i, other := range conditions {
+					names[i] = other.name
+				}
+				message += "; it has " + strings.Join(names, ", ")
+			}
+			return Verdict{State: Progressing, Reason: "ConditionMissing", Message: statusLine(message)}
+		}
+		observed, _ := status.number("observedGeneration")
+		generation, _ := object.child("metadata").number("generation")
+		if observed = cmp.Or(c.generation, observed); observed != 0 && observed < generation {
+			return awaitingGeneration(generation)
+		}
+		if strings.EqualFold(c.status, wanted) {
+			return Verdict{State: Ready, Reason: "ConditionMet", Message: statusLine(c.name + "=" + c.status)}
+		}
+		return Verdict{State: Progressing, Reason: "ConditionNotMet", Message: statusLine(
+			fmt.Sprintf("waiting for %s=%s; now %s", c.name, wanted, c.sign(toneSilent).message))}
+	}
+}
