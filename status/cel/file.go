@@ -1,0 +1,104 @@
+package cel
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/settle/settle/internal/text"
+	"github.com/settle/settle/manifest"
+)
+
+const (
+	maxFileSize = 1 << 20
+	maxRules    = 1000
+)
+
+// located is a YAML node that knows its file.
+type located struct {
+	*yaml.Node
+	file string
+}
+
+func (n located) errorf(format string, args ...any) error {
+	return &manifest.Error{Origin: manifest.Origin{File: n.file, Line: n.Line}, Message: text.Line(fmt.Sprintf(format, args...))}
+}
+
+// at returns the nth child, following an alias.
+func (n located) at(i int) located {
+	child := n.Content[i]
+	if child.Kind == yaml.AliasNode {
+		child = child.Alias
+	}
+	return located{child, n.file}
+}
+
+func (n located) field(key string) (located, bool) {
+	for i := 0; n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
+		if n.at(i).Value == key {
+			return n.at(i + 1), true
+		}
+	}
+	return n, false
+}
+
+// parseFile returns the rules of all the documents in a file, still as YAML.
+func parseFile(name string, data []byte) ([]located, error) {
+	whole := located{new(yaml.Node), name}
+	if len(data) > maxFileSize {
+		return nil, whole.errorf("a rule file may be at most 1 MiB")
+	}
+	data, err := manifest.ToUTF8(data)
+	if err != nil {
+		return nil, whole.errorf("%v", err)
+	}
+	var entries []located
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		document := located{new(yaml.Node), name}
+		if err := decoder.Decode(document.Node); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, syntaxError(name, err)
+		}
+		list := ruleList(document.at(0))
+		if list.Tag == "!!null" {
+			continue
+		}
+		if list.Kind != yaml.SequenceNode {
+			return nil, list.errorf(`expected a list of rules, each starting "- apiVersion:", alone or under healthCheckExprs`)
+		}
+		for i := range list.Content {
+			entries = append(entries, list.at(i))
+		}
+	}
+	switch {
+	case len(entries) == 0:
+		return nil, whole.errorf("there are no rules in the file")
+	case len(entries) > maxRules:
+		return nil, whole.errorf("a rule file may hold at most %d rules", maxRules)
+	}
+	return entries, nil
+}
+
+func ruleList(document located) located {
+	holder, _ := document.field("spec")
+	if list, found := holder.field("healthCheckExprs"); found {
+		return list
+	}
+	return document
+}
+
+func syntaxError(name string, err error) error {
+	place, message := located{new(yaml.Node), name}, strings.TrimPrefix(err.Error(), "yaml: ")
+	if rest, found := strings.CutPrefix(message, "line "); found {
+		number, detail, _ := strings.Cut(rest, ": ")
+		place.Line, _ = strconv.Atoi(number)
+		message = detail
+	}
+	return place.errorf(`bad YAML: %s; an expression with ": " in it, or a quote or "!" at its start, must be quoted`, message)
+}
