@@ -1,0 +1,89 @@
+// Package cluster talks to the API server: requests and their retries, discovery, lists and watches.
+package cluster
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/settle/settle/internal/version"
+)
+
+// The server gives up on a request after a minute.
+const defaultAttemptTimeout = 65 * time.Second
+
+// Client holds the connection, which outlives single runs.
+type Client struct {
+	config         *rest.Config
+	http           *http.Client
+	server         *url.URL
+	attemptTimeout time.Duration
+}
+
+// New makes no request. The config's rate limits are ignored: a [Session] follows the server's own.
+func New(config *rest.Config) (*Client, error) {
+	c := &Client{config: rest.CopyConfig(config), attemptTimeout: defaultAttemptTimeout}
+	if config.Timeout > 0 {
+		c.attemptTimeout = config.Timeout
+	}
+	c.config.Timeout = 0 // it would cut watches short
+	if c.config.UserAgent == "" {
+		c.config.UserAgent = "settle/" + version.String()
+	}
+	var err error
+	if c.server, _, err = rest.DefaultServerUrlFor(c.config); err != nil {
+		return nil, fmt.Errorf("the cluster's address is not usable: %w", err)
+	}
+	if c.http, err = rest.HTTPClientFor(c.config); err != nil {
+		return nil, fmt.Errorf("the cluster's credentials are not usable: %w", err)
+	}
+	return c, nil
+}
+
+// Config returns a copy of the client's configuration.
+func (c *Client) Config() *rest.Config { return rest.CopyConfig(c.config) }
+
+// Session is one run's view of the server. It is safe for concurrent use.
+type Session struct {
+	*Client
+	warn    func(string)
+	limiter *limiter
+
+	reached    atomic.Bool
+	clockAhead atomic.Int64
+	lastOutage atomic.Pointer[time.Time]
+	guard      atomic.Pointer[func() error]
+	denied     onceSet
+}
+
+// NewSession returns a session that hands the server's warnings, and its own, to warn.
+func (c *Client) NewSession(warn func(string)) *Session {
+	return &Session{Client: c, warn: warn, limiter: newLimiter()}
+}
+
+// Guard makes every later attempt at a write ask check first. Nil removes the guard.
+func (s *Session) Guard(check func() error) {
+	if check == nil {
+		s.guard.Store(nil)
+		return
+	}
+	s.guard.Store(&check)
+}
+
+// Now estimates the server's clock, to within a second.
+func (s *Session) Now() time.Time { return time.Now().Add(time.Duration(s.clockAhead.Load())).Round(0) }
+
+func (s *Session) noteClock(header http.Header) {
+	said, err := http.ParseTime(header.Get("Date"))
+	if err != nil {
+		return
+	}
+	// The header is cut to the second, so a clock that agrees with it is left alone.
+	if off := said.Add(time.Second / 2).Sub(s.Now()); off.Abs() > time.Second {
+		s.clockAhead.Add(int64(off))
+	}
+}

@@ -1,0 +1,92 @@
+package cluster
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+)
+
+// ConnectionError means that no answer came.
+type ConnectionError struct {
+	Server string
+	Err    error
+}
+
+func (e *ConnectionError) Error() string {
+	if isLoginFault(e.Err) {
+		firstLine, _, _ := strings.Cut(e.Err.Error(), "\n")
+		return fmt.Sprintf("cannot log in to %s (%s): log in again, or mend the kubeconfig's credential plugin", e.Server, firstLine)
+	}
+	return fmt.Sprintf("cannot reach the cluster at %s (%v): check that it is up, and that the kubeconfig and context are the right ones", e.Server, e.Err)
+}
+
+func isLoginFault(err error) bool {
+	return strings.Contains(err.Error(), "getting credentials") || strings.Contains(err.Error(), "tls: expired certificate")
+}
+
+// isSetupFault finds connection errors that another try would only repeat, slowly.
+func isSetupFault(err error) bool {
+	failure, _ := errors.AsType[*ConnectionError](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](failure.Err)
+	return untrusted || isLoginFault(failure.Err) || strings.Contains(failure.Err.Error(), "timeout")
+}
+
+func explainLogin(err error) error {
+	if apierrors.IsUnauthorized(err) {
+		return fmt.Errorf("the cluster does not accept your credentials (%w): they may have expired, so log in again", err)
+	}
+	return err
+}
+
+// Code returns the HTTP status of an error from the server, and 0 for any other.
+func Code(err error) int {
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
+		return int(status.ErrStatus.Code)
+	}
+	return 0
+}
+
+// IsDenied tells a missing permission from the other things that the server forbids, such as exceeding a quota.
+func IsDenied(err error) bool {
+	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), `" cannot `)
+}
+
+// IsStaleVersion reports a write that failed because the object's managedFields name a version that its CRD has dropped.
+func IsStaleVersion(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "request to convert CR") && strings.Contains(err.Error(), "invalid group/version")
+}
+
+// IsKindMissing tells a kind that is not served from an object that does not exist.
+func IsKindMissing(err error) bool {
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	return ok && apierrors.IsNotFound(err) && (status.ErrStatus.Details == nil || status.ErrStatus.Details.Name == "")
+}
+
+// IsNamespaceMissing reports a write into a namespace that does not exist.
+func IsNamespaceMissing(err error) bool {
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	return ok && apierrors.IsNotFound(err) && status.ErrStatus.Details != nil && status.ErrStatus.Details.Kind == "namespaces"
+}
+
+// Lacks warns of a missing permission, once for each resource.
+func (s *Session) Lacks(verb, resource, namespace, consequence string) {
+	if !s.denied.first(resource) {
+		return
+	}
+	where := ""
+	if namespace != "" {
+		where = " in namespace " + namespace
+	}
+	s.warn(fmt.Sprintf("no permission to %s %s%s: %s", verb, resource, where, consequence))
+}
+
+type onceSet struct{ seen sync.Map }
+
+func (o *onceSet) first(key string) bool {
+	_, seen := o.seen.LoadOrStore(key, nil)
+	return !seen
+}

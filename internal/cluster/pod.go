@@ -1,0 +1,65 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"k8s.io/client-go/tools/remotecommand"
+)
+
+const maxLogBytes = 64 << 10
+
+// Container is one container of a pod.
+type Container struct{ Namespace, Pod, Name string }
+
+// Logs returns the last lines of a container's present run or, with previous, of the one before.
+func (s *Session) Logs(ctx context.Context, c Container, previous bool, lines int) ([]string, error) {
+	response, err := s.Do(ctx, Request{Method: http.MethodGet, Path: Pods.Path(c.Namespace, c.Pod) + "/log", Accept: "*/*", Once: true,
+		Query: url.Values{"container": {c.Name}, "previous": {strconv.FormatBool(previous)},
+			"tailLines": {strconv.Itoa(lines)}, "limitBytes": {strconv.Itoa(maxLogBytes)}}})
+	text := strings.TrimRight(string(response.Body), "\r\n")
+	// The kubelet reports a log that it has cleaned away as if that were the log.
+	if err != nil || text == "" || strings.HasPrefix(text, "unable to retrieve container logs") {
+		return nil, err
+	}
+	return strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), nil
+}
+
+// ReadFile returns a file from a running container, by running cat there.
+func (s *Session) ReadFile(ctx context.Context, c Container, path string, limit int) ([]byte, error) {
+	address := *s.server
+	address.Path = strings.TrimSuffix(address.Path, "/") + Pods.Path(c.Namespace, c.Pod) + "/exec"
+	address.RawQuery = url.Values{"container": {c.Name}, "command": {"cat", "--", path}, "stdout": {"true"}, "stderr": {"true"}}.Encode()
+	webSocket, err := remotecommand.NewWebSocketExecutor(s.config, http.MethodGet, address.String())
+	if err != nil {
+		return nil, err
+	}
+	spdy, err := remotecommand.NewSPDYExecutor(s.config, http.MethodPost, &address)
+	if err != nil {
+		return nil, err
+	}
+	// Servers before 1.30 and some proxies speak only SPDY.
+	executor, err := remotecommand.NewFallbackExecutor(webSocket, spdy, func(err error) bool {
+		return strings.Contains(err.Error(), "upgrade") || strings.Contains(err.Error(), "proxy")
+	})
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	content, complaint := &cappedBuffer{limit: limit, full: cancel}, &cappedBuffer{limit: maxLogBytes, full: cancel}
+	err = executor.StreamWithContext(ctx, remotecommand.StreamOptions{Stdout: content, Stderr: complaint})
+	switch {
+	case content.overflowed():
+		return nil, fmt.Errorf("it is larger than %d bytes", limit)
+	case err != nil && len(complaint.bytes()) > 0:
+		return nil, errors.New(string(bytes.TrimSpace(complaint.bytes())))
+	}
+	return content.bytes(), err
+}

@@ -1,0 +1,116 @@
+// Package journal is the one way out for a run's words. It masks secrets, escapes control
+// characters, drops repeated warnings, and hands events to the caller one at a time.
+package journal
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/settle/settle/internal/text"
+	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/report"
+	"github.com/settle/settle/status"
+)
+
+// Journal is safe for concurrent use.
+type Journal struct {
+	masker masker
+
+	mu       sync.Mutex
+	onEvent  func(report.Event)
+	warnings []report.Warning
+	warned   map[report.Warning]bool
+}
+
+// New returns a journal that calls onEvent, which may be nil.
+func New(onEvent func(report.Event)) *Journal {
+	return &Journal{onEvent: onEvent, warned: map[report.Warning]bool{}}
+}
+
+// Hide masks these values in all later text.
+func (j *Journal) Hide(secrets []string) { j.masker.add(secrets) }
+
+// Emit stamps the event and sends it.
+func (j *Journal) Emit(event report.Event) {
+	event.Message, event.Reason, event.Troubles = j.Line(event.Message), j.Line(event.Reason), j.Troubles(event.Troubles)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if event.Type == report.WarningEvent {
+		warning := report.Warning{Object: event.Object, Message: event.Message}
+		if j.warned[warning] {
+			return
+		}
+		j.warned[warning], j.warnings = true, append(j.warnings, warning)
+	}
+	if j.onEvent != nil {
+		event.Time = time.Now().UTC().Truncate(time.Millisecond)
+		j.onEvent(event)
+	}
+}
+
+// Status sends a verdict.
+func (j *Journal) Status(object manifest.Ref, v status.Verdict) {
+	j.Emit(report.Event{Type: report.StatusEvent, Object: object, State: v.State, Reason: v.Reason, Message: v.Message, Progress: v.Progress, Troubles: v.Troubles})
+}
+
+// Warnf sends a warning, unless the same one has been sent. The object may be zero.
+func (j *Journal) Warnf(object manifest.Ref, format string, args ...any) {
+	j.Emit(report.Event{Type: report.WarningEvent, Object: object, Message: fmt.Sprintf(format, args...)})
+}
+
+// Warn is [Journal.Warnf] for several.
+func (j *Journal) Warn(warnings ...report.Warning) {
+	for _, warning := range warnings {
+		j.Warnf(warning.Object, "%s", warning.Message)
+	}
+}
+
+// Close sends no more events, and returns the warnings.
+func (j *Journal) Close() []report.Warning {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.onEvent = nil
+	return slices.Clone(j.warnings)
+}
+
+// Line makes s safe to show, on one line.
+func (j *Journal) Line(s string) string { return text.Line(j.masker.mask(s)) }
+
+// Block makes s safe to show, and keeps its lines.
+func (j *Journal) Block(s string) string { return text.Block(j.masker.mask(s)) }
+
+// Troubles returns a copy that is safe to show.
+func (j *Journal) Troubles(troubles []status.Trouble) []status.Trouble {
+	safe := slices.Clone(troubles)
+	for i, trouble := range safe {
+		safe[i].Cause = status.Cause(j.Line(string(trouble.Cause)))
+		safe[i].Message, safe[i].Remedy = j.Line(trouble.Message), j.Line(trouble.Remedy)
+	}
+	return safe
+}
+
+// Verdict returns the part of v that is for people, safe to show.
+func (j *Journal) Verdict(v status.Verdict) status.Verdict {
+	return status.Verdict{State: v.State, Reason: j.Line(v.Reason), Message: j.Line(v.Message), Progress: v.Progress, Troubles: j.Troubles(v.Troubles)}
+}
+
+// Error returns err with a text that is safe to show.
+func (j *Journal) Error(err error) error {
+	if err == nil {
+		return nil
+	}
+	if safe := j.Block(err.Error()); safe != err.Error() {
+		return &maskedError{safe, err}
+	}
+	return err
+}
+
+type maskedError struct {
+	text  string
+	cause error
+}
+
+func (e *maskedError) Error() string { return e.text }
+func (e *maskedError) Unwrap() error { return e.cause }

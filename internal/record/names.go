@@ -1,0 +1,61 @@
+package record
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/settle/settle/manifest"
+)
+
+// The marks of Kubernetes' ApplySet convention.
+const (
+	// MemberLabel holds the [App.ID] of the app that an object belongs to.
+	MemberLabel = "applyset.kubernetes.io/part-of"
+
+	idLabel              = "applyset.kubernetes.io/id"
+	toolingAnnotation    = "applyset.kubernetes.io/tooling"
+	kindsAnnotation      = "applyset.kubernetes.io/contains-group-kinds"
+	namespacesAnnotation = "applyset.kubernetes.io/additional-namespaces"
+)
+
+const (
+	appLabel         = "settle.dev/app"
+	blobLabel        = "settle.dev/blob-of"
+	formatAnnotation = "settle.dev/format"
+	headPrefix       = "settle.app."
+	blobPrefix       = "settle.blob."
+)
+
+// App is an app's identity.
+type App struct{ Name, Namespace string }
+
+func (a App) String() string { return a.Namespace + "/" + a.Name }
+
+// Validate checks that the name fits in object names and labels.
+func (a App) Validate() error {
+	if len(validation.IsDNS1123Subdomain(a.Name)) > 0 || len(a.Name) > validation.LabelValueMaxLength {
+		return fmt.Errorf("%q cannot name an app: use up to 63 lower-case letters, digits, '-' and '.', and begin and end with a letter or digit", a.Name)
+	}
+	return nil
+}
+
+// ID is the app's ApplySet identifier, which the convention derives from the record's identity.
+func (a App) ID() string {
+	sum := sha256.Sum256([]byte(a.headName() + "." + a.Namespace + ".Secret."))
+	return "applyset-" + base64.RawURLEncoding.EncodeToString(sum[:]) + "-v1"
+}
+
+// Selector selects the app's members.
+func (a App) Selector() string { return MemberLabel + "=" + a.ID() }
+
+func (a App) headName() string { return headPrefix + a.Name }
+
+// IsReserved reports whether an object has a name that records and locks use.
+func IsReserved(ref manifest.Ref) bool {
+	stored := ref.Group == "" && ref.Kind == "Secret" || ref.Group == "coordination.k8s.io" && ref.Kind == "Lease"
+	return stored && (strings.HasPrefix(ref.Name, headPrefix) || strings.HasPrefix(ref.Name, blobPrefix))
+}

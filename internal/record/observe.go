@@ -1,0 +1,108 @@
+package record
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/settle/settle/internal/cluster"
+	"github.com/settle/settle/report"
+)
+
+// Observe is [Store.Read] for someone who does not hold the lock: a run that has died shows as abandoned.
+func (s *Store) Observe(ctx context.Context) (*Record, error) {
+	r, err := s.Read(ctx)
+	for err == nil && r.Run.Outcome == report.Running {
+		var alive bool
+		if alive, err = s.isAlive(ctx, r.Holder); alive || err != nil {
+			break
+		}
+		// The run may have ended well since the record was read.
+		before := r
+		if r, err = s.Read(ctx); err == nil && r.SameAs(before) {
+			r.Abandon()
+		}
+	}
+	return r, err
+}
+
+func (s *Store) isAlive(ctx context.Context, holder string) (bool, error) {
+	lease, current, err := s.readLease(ctx)
+	switch {
+	case apierrors.IsNotFound(err):
+		return false, nil
+	case apierrors.IsForbidden(err):
+		s.session.Lacks("get", cluster.Leases.Name(), s.Namespace, "a run that died still shows as running")
+		return true, nil
+	case err != nil:
+		return false, fmt.Errorf("reading the lock of app %s: %w", s.App, err)
+	}
+	// Holders stamp the lease by the server's clock, so their own does not matter.
+	return current == holder && lease.Spec.RenewTime != nil && s.session.Now().Sub(lease.Spec.RenewTime.Time) < takeOverAfter, nil
+}
+
+// AwaitChange returns when the record is no longer r, or when r's run may have died.
+func (s *Store) AwaitChange(ctx context.Context, r *Record) error {
+	waiting, cancel := context.WithTimeout(ctx, takeOverAfter/3)
+	defer cancel()
+	err := s.session.Until(waiting, s.head(), func(head *unstructured.Unstructured) bool {
+		return head == nil || head.GetResourceVersion() != r.stored.version
+	})
+	if ctx.Err() == nil && waiting.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+// Report is the record as users see it.
+func (r *Record) Report(app App) report.App {
+	return report.App{Name: app.Name, Namespace: app.Namespace, Members: r.Count, Run: r.Run}
+}
+
+// List returns the apps of a namespace, or of all if it is empty.
+func List(ctx context.Context, session *cluster.Session, namespace string) ([]report.App, error) {
+	list, err := session.List(ctx, cluster.Scope{Resource: cluster.Secrets, Namespace: namespace, Fields: "type=" + headType})
+	if err != nil {
+		return nil, fmt.Errorf("listing apps: %w", err)
+	}
+	var apps []report.App
+	for _, item := range list.Items {
+		var secret corev1.Secret
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, &secret); err != nil {
+			return nil, fmt.Errorf("listing apps: %w", err)
+		}
+		app := App{Name: strings.TrimPrefix(secret.Name, headPrefix), Namespace: secret.Namespace}
+		r, err := decodeHead(&secret)
+		if err == nil && r.Run.Outcome == report.Running {
+			r, err = NewStore(session, app).Observe(ctx)
+		}
+		if err != nil {
+			apps = append(apps, report.App{Name: app.Name, Namespace: app.Namespace, Unreadable: err.Error()})
+		} else if r.Exists() {
+			apps = append(apps, r.Report(app))
+		}
+	}
+	return apps, nil
+}
+
+// DescribeOwner names the app with this ID, looking in the given namespaces and then in all that the user may see.
+func DescribeOwner(ctx context.Context, session *cluster.Session, id string, namespaces ...string) string {
+	for _, namespace := range slices.Compact(append(namespaces, "")) {
+		list, err := session.List(ctx, cluster.Scope{Resource: cluster.Secrets, Namespace: namespace, Labels: idLabel + "=" + id, MetadataOnly: true})
+		if err != nil || len(list.Items) == 0 {
+			continue
+		}
+		parent := list.Items[0]
+		if name := parent.GetLabels()[appLabel]; name != "" {
+			return fmt.Sprintf("app %q in namespace %s", name, parent.GetNamespace())
+		}
+		return fmt.Sprintf("the ApplySet %s/%s of %s", parent.GetNamespace(), parent.GetName(), parent.GetAnnotations()[toolingAnnotation])
+	}
+	return "another app (" + id + ")"
+}

@@ -1,0 +1,139 @@
+// Package record keeps an app's members, progress and revisions in Secrets, and its lock in a Lease.
+// docs/record.md describes the format.
+package record
+
+import (
+	"encoding/json"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/report"
+)
+
+// Format is the version of the stored form. A record of a later one is refused.
+const Format = 1
+
+// Record is all that is remembered of an app. The zero value is a new app.
+type Record struct {
+	Summary
+	Contents
+
+	// stored is how the record stands in the cluster, and zero until it does.
+	stored stored
+}
+
+// Summary is the small part of a record, which changes as a run goes on.
+type Summary struct {
+	Run report.Run `json:"run"`
+	// Holder is the identity under which Run held the lock.
+	Holder    string     `json:"holder"`
+	Revisions []Revision `json:"revisions,omitempty"`
+	// Count is the number of members.
+	Count int `json:"count"`
+	// Installed is true once a run has succeeded.
+	Installed bool `json:"installed,omitempty"`
+	// Adopting is true from the start of a takeover until the old tool's record is retired.
+	Adopting bool `json:"adopting,omitempty"`
+	// UnfinishedPlan names the last plan, until it completes.
+	UnfinishedPlan string `json:"unfinishedPlan,omitempty"`
+}
+
+// Contents is the large part of a record.
+type Contents struct {
+	Members []Member `json:"members"`
+	// Memory is the source's own.
+	Memory json.RawMessage `json:"memory,omitempty"`
+}
+
+// Member is an object that the app has, or that a run may have created.
+type Member struct {
+	manifest.Ref
+	Version string    `json:"version"`
+	UID     types.UID `json:"uid,omitempty"`
+	// Pending says that a run set out to write the object and has not recorded the outcome, so UID may be out of date.
+	Pending bool `json:"pending,omitempty"`
+	// Sent and Live are digests of the last write and of the server's answer.
+	Sent string `json:"sent,omitempty"`
+	Live string `json:"live,omitempty"`
+	Role Role   `json:"role,omitempty"`
+	// KeepOnPrune and KeepOnDelete hold the manifest's mark, which a create-only object may lack in the cluster.
+	KeepOnPrune  string `json:"keepOnPrune,omitempty"`
+	KeepOnDelete string `json:"keepOnDelete,omitempty"`
+	// Unawaited is set for an object whose readiness does not count.
+	Unawaited bool `json:"unawaited,omitempty"`
+}
+
+// Role says how an object came to be a member.
+type Role string
+
+// The roles.
+const (
+	Plain Role = ""
+	Hook  Role = "hook"
+	Step  Role = "plan"
+	// Dropped is for an object that the input no longer has, and that was kept.
+	Dropped Role = "dropped"
+)
+
+// GroupVersionKind returns the kind at the version that was last written.
+func (m Member) GroupVersionKind() schema.GroupVersionKind {
+	return m.GroupKind().WithVersion(m.Version)
+}
+
+// Revision is one distinct input.
+type Revision struct {
+	report.Revision
+	// Digest tells whether a later input is the same.
+	Digest string `json:"digest"`
+	// Blob holds the [Snapshot].
+	Blob string `json:"blob"`
+	// Planned is set for an input with a plan, which cannot be rolled back to.
+	Planned bool `json:"planned,omitempty"`
+}
+
+// Exists reports whether the record is in the cluster.
+func (r *Record) Exists() bool { return r.stored.version != "" }
+
+// SameAs reports whether two reads saw the same record.
+func (r *Record) SameAs(other *Record) bool { return r.stored.version == other.stored.version }
+
+// Latest returns the last revision, or nil.
+func (s *Summary) Latest() *Revision {
+	if len(s.Revisions) == 0 {
+		return nil
+	}
+	return &s.Revisions[len(s.Revisions)-1]
+}
+
+// LastGood returns the last revision before this number that settled, or nil.
+func (s *Summary) LastGood(before int) *Revision {
+	for i, revision := range slices.Backward(s.Revisions) {
+		if revision.Number < before && revision.Outcome == report.Settled {
+			return &s.Revisions[i]
+		}
+	}
+	return nil
+}
+
+// Trim drops all but the last keep revisions and the last good one.
+func (s *Summary) Trim(keep int) {
+	if len(s.Revisions) <= keep {
+		return
+	}
+	oldest, good := s.Revisions[len(s.Revisions)-keep].Number, 0
+	if revision := s.LastGood(s.Latest().Number + 1); revision != nil {
+		good = revision.Number
+	}
+	s.Revisions = slices.DeleteFunc(s.Revisions, func(r Revision) bool { return r.Number < oldest && r.Number != good })
+}
+
+// Abandon records that the run in progress has died.
+func (s *Summary) Abandon() {
+	s.Run.Outcome = report.Abandoned
+	if latest := s.Latest(); latest != nil && latest.Outcome == report.Running {
+		latest.Outcome = report.Abandoned
+	}
+}

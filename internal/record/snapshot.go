@@ -1,0 +1,66 @@
+package record
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/plan"
+)
+
+// ErrNoSnapshot is for a revision whose run died before it had stored its input.
+var ErrNoSnapshot = errors.New("its manifests were not stored")
+
+// Snapshot is the input of one revision.
+type Snapshot struct {
+	Objects []manifest.Object `json:"objects,omitempty"`
+	Plan    *plan.Plan        `json:"plan,omitempty"`
+	Cleanup *plan.Plan        `json:"cleanup,omitempty"`
+}
+
+// Digest is a short fingerprint of data.
+func Digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return base64.RawStdEncoding.EncodeToString(sum[:12])
+}
+
+// Encode returns the snapshot's stored form, before compression.
+func (s Snapshot) Encode() ([]byte, error) {
+	// Plain maps spare each object a second pass through the encoder.
+	objects := make([]map[string]any, len(s.Objects))
+	for i, object := range s.Objects {
+		objects[i] = object.Object
+	}
+	return json.Marshal(struct {
+		Objects []map[string]any `json:"objects,omitempty"`
+		Snapshot
+	}{objects, s})
+}
+
+// WriteSnapshot stores an encoded snapshot.
+func (s *Store) WriteSnapshot(ctx context.Context, blob string, encoded []byte) error {
+	return s.writeBlob(ctx, blob, compress(encoded))
+}
+
+// ReadSnapshot returns a revision's input.
+func (s *Store) ReadSnapshot(ctx context.Context, revision Revision) (Snapshot, error) {
+	var snapshot Snapshot
+	packed, err := s.readBlob(ctx, revision.Blob)
+	if errors.Is(err, errBlobMissing) {
+		err = ErrNoSnapshot
+	}
+	if err == nil {
+		_, err = unpack(packed, &snapshot)
+	}
+	if err != nil {
+		return Snapshot{}, fmt.Errorf("revision %d of app %s: %w", revision.Number, s.App, err)
+	}
+	for i := range snapshot.Objects {
+		snapshot.Objects[i].Origin = manifest.Origin{File: fmt.Sprintf("revision %d", revision.Number)}
+	}
+	return snapshot, nil
+}

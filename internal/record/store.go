@@ -1,0 +1,158 @@
+package record
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/settle/settle/internal/cluster"
+)
+
+// ErrChanged means that someone else wrote the record since it was read.
+var ErrChanged = errors.New("the app's record was changed by another run")
+
+// Store reads and writes one app's record.
+type Store struct {
+	App
+	session *cluster.Session
+}
+
+// NewStore makes no request.
+func NewStore(session *cluster.Session, app App) *Store { return &Store{App: app, session: session} }
+
+func (s *Store) head() cluster.Address { return cluster.Secrets.At(s.Namespace, s.headName()) }
+
+// Read returns an empty record for an app that has none.
+func (s *Store) Read(ctx context.Context) (*Record, error) {
+	for previous := ""; ; {
+		var secret corev1.Secret
+		err := s.session.Into(ctx, s.head().Read(), &secret)
+		if apierrors.IsNotFound(err) {
+			return &Record{}, nil
+		}
+		if err != nil {
+			return nil, fmt.Errorf("reading the record of app %s: %w", s.App, err)
+		}
+		r, err := s.open(ctx, &secret)
+		// A run may have replaced the blob between the two reads.
+		if !errors.Is(err, errBlobMissing) || previous == secret.ResourceVersion {
+			return r, err
+		}
+		previous = secret.ResourceVersion
+	}
+}
+
+func (s *Store) open(ctx context.Context, secret *corev1.Secret) (*Record, error) {
+	r, err := decodeHead(secret)
+	if err != nil {
+		return nil, err
+	}
+	packed := r.stored.inline
+	if r.stored.blob != "" {
+		if packed, err = s.readBlob(ctx, r.stored.blob); errors.Is(err, errBlobMissing) {
+			return nil, damaged(secret, err)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	if r.stored.contents, err = unpack(packed, &r.Contents); err != nil {
+		return nil, damaged(secret, err)
+	}
+	return r, nil
+}
+
+// Save writes the whole record, unless another run has written it since it was read.
+func (s *Store) Save(ctx context.Context, r *Record) error {
+	contents, err := json.Marshal(r.Contents)
+	if err != nil {
+		return err
+	}
+	r.Count = len(r.Members)
+	next := r.stored
+	if !bytes.Equal(contents, next.contents) {
+		next.contents, next.inline, next.blob = contents, compress(contents), ""
+		next.kinds, next.namespaces = spread(r.Members, s.Namespace)
+		if len(next.inline) > maxInline {
+			next.blob = NewBlobID()
+			if err := s.writeBlob(ctx, next.blob, next.inline); err != nil {
+				return err
+			}
+			next.inline = nil
+		}
+	}
+	return s.write(ctx, r, next)
+}
+
+// SaveSummary writes the record with its contents as they were last saved.
+func (s *Store) SaveSummary(ctx context.Context, r *Record) error { return s.write(ctx, r, r.stored) }
+
+func (s *Store) write(ctx context.Context, r *Record, next stored) error {
+	secret, err := encodeHead(s.App, r.Summary, next)
+	if err != nil {
+		return err
+	}
+	body, err := json.Marshal(secret)
+	if err != nil {
+		return err
+	}
+	request := s.head().Update(body)
+	if !r.Exists() {
+		request = s.head().Create(body)
+	}
+	request.Accept = cluster.MetadataOnly
+	var written metav1.PartialObjectMetadata
+	err = s.session.Into(ctx, request, &written)
+	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
+		return s.writeAfterConflict(ctx, r, next)
+	}
+	if apierrors.IsNotFound(err) && r.Exists() {
+		return ErrChanged
+	}
+	if err != nil {
+		return fmt.Errorf("writing the record of app %s: %w", s.App, err)
+	}
+	next.version = written.ResourceVersion
+	next.unused = next.unused || r.stored.blob != "" && r.stored.blob != next.blob
+	r.stored = next
+	return nil
+}
+
+// writeAfterConflict goes on if the write in the way is this run's own, whose answer was lost.
+func (s *Store) writeAfterConflict(ctx context.Context, r *Record, next stored) error {
+	var secret corev1.Secret
+	if err := s.session.Into(ctx, s.head().Read(), &secret); apierrors.IsNotFound(err) {
+		return ErrChanged
+	} else if err != nil {
+		return fmt.Errorf("reading the record of app %s: %w", s.App, err)
+	}
+	found, err := decodeHead(&secret)
+	if err != nil || found.Holder != r.Holder {
+		return ErrChanged
+	}
+	r.stored.version, next.version = secret.ResourceVersion, secret.ResourceVersion
+	return s.write(ctx, r, next)
+}
+
+// Remove deletes the record and its revisions. Blobs that the record does not need in order to open go first, so
+// that a run which is killed leaves nothing that the next one would not find.
+func (s *Store) Remove(ctx context.Context, r *Record) error {
+	if r.stored.blob != "" {
+		if err := s.Save(ctx, r); err != nil {
+			return err
+		}
+	}
+	if err := s.sweep(ctx, map[string]bool{r.stored.blob: true}); err != nil {
+		return err
+	}
+	_, err := s.session.Do(ctx, s.head().Delete(metav1.DeleteOptions{}))
+	if err != nil && !apierrors.IsNotFound(err) {
+		return fmt.Errorf("deleting the record of app %s: %w", s.App, err)
+	}
+	return nil
+}
