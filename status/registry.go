@@ -1,7 +1,10 @@
 package status
 
 import (
+	"fmt"
 	"maps"
+	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -17,6 +20,12 @@ const (
 type Registry struct {
 	rules    map[schema.GroupKind]Rule
 	compiler Compiler
+	compiled sync.Map // of annotatedKind to Rule
+}
+
+type annotatedKind struct {
+	kind                  schema.GroupKind
+	readyWhen, failedWhen string
 }
 
 // Compiler makes a rule from an object's ready-when and failed-when expressions, one of which
@@ -32,16 +41,70 @@ func (r *Registry) Clone() *Registry {
 }
 
 // Register sets the rule for a kind. With an empty Kind, it serves the kinds of that group that have no rule of their own.
-func (r *Registry) Register(kind schema.GroupKind, rule Rule) { r.rules[kind] = rule }
+func (r *Registry) Register(kind schema.GroupKind, rule Rule) {
+	r.rules[kind] = rule
+	r.compiled.Clear()
+}
 
 // SetCompiler enables the ready-when and failed-when annotations. Package status/cel calls it.
-func (r *Registry) SetCompiler(compiler Compiler) { r.compiler = compiler }
+func (r *Registry) SetCompiler(compiler Compiler) {
+	r.compiler = compiler
+	r.compiled.Clear()
+}
 
 // RuleFor returns the object's rule. It fails when the object's annotations hold a bad expression.
+//
+// The rule calls an object that is being deleted Terminating. The exception is a Job or Pod
+// that ran to its end during the wait: its outcome stands while it is cleaned up.
 func (r *Registry) RuleFor(object *unstructured.Unstructured) (Rule, error) {
-	kind := object.GroupVersionKind().GroupKind()
-	if rule, found := r.rules[kind]; found {
-		return rule, nil
+	key := annotatedKind{
+		kind:       object.GroupVersionKind().GroupKind(),
+		readyWhen:  strings.TrimSpace(annotationOn(object, ReadyWhenAnnotation)),
+		failedWhen: strings.TrimSpace(annotationOn(object, FailedWhenAnnotation)),
 	}
-	return Convention, nil
+	base := r.ruleForKind(key.kind)
+	if key.readyWhen == "" && key.failedWhen == "" {
+		return unlessTerminating(base), nil
+	}
+	if rule, found := r.compiled.Load(key); found {
+		return rule.(Rule), nil
+	}
+	if r.compiler == nil {
+		return nil, fmt.Errorf("the annotations %s and %s need CEL: add package status/cel to the registry", ReadyWhenAnnotation, FailedWhenAnnotation)
+	}
+	rule, err := r.compiler(key.readyWhen, key.failedWhen, base)
+	if err != nil {
+		return nil, err
+	}
+	rule = unlessTerminating(rule)
+	r.compiled.Store(key, rule)
+	return rule, nil
+}
+
+// Judge gives the verdict of the subject's rule. An object whose annotations hold a bad expression has Failed.
+func (r *Registry) Judge(s Subject) Verdict {
+	rule, err := r.RuleFor(s.Object)
+	if err != nil {
+		return Verdict{}.troubledBy(Trouble{Class: Certain, Cause: BadRule, Message: err.Error()})
+	}
+	return rule(s)
+}
+
+func (r *Registry) ruleForKind(kind schema.GroupKind) Rule {
+	if rule, found := r.rules[kind]; found {
+		return rule
+	}
+	if rule, found := r.rules[schema.GroupKind{Group: kind.Group}]; found {
+		return rule
+	}
+	if isKubernetesGroup(kind.Group) {
+		return readyOnceStored
+	}
+	return Convention
+}
+
+// annotationOn reads one annotation without copying the rest.
+func annotationOn(object *unstructured.Unstructured, name string) string {
+	value, _, _ := unstructured.NestedString(object.Object, "metadata", "annotations", name)
+	return value
 }

@@ -34,6 +34,9 @@ type Subject struct {
 	// Both are nil where nothing can be known.
 	Lookup func(Query) ([]metav1.Object, Availability)
 	Schema func() (Schema, Availability)
+
+	// saved is set by [Registry.Check], whose related objects may be a sample and will never catch up.
+	saved *savedObjects
 }
 
 // Query asks for objects related to the one being judged.

@@ -47,6 +47,9 @@ type Verdict struct {
 	Unproven []Start `json:"-"`
 	// Recheck asks for another judgement after this long, even if nothing changes.
 	Recheck time.Duration `json:"-"`
+
+	// memory is what a built-in rule wants back in [Subject.Previous].
+	memory *rolloutMemory
 }
 
 // Progress counts the pods of a workload.

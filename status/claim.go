@@ -1,0 +1,111 @@
+package status
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/settle/settle/manifest"
+)
+
+const (
+	// The scheduler sets this once a pod needs the claim.
+	selectedNodeAnnotation = "volume.kubernetes.io/selected-node"
+	// firstConsumer is a binding mode, and the reason of the Normal event that tells of it.
+	firstConsumer = "WaitForFirstConsumer"
+)
+
+type storageClassView struct {
+	VolumeBindingMode string `json:"volumeBindingMode"`
+}
+
+func judgeClaim(s Subject, claim *corev1.PersistentVolumeClaim) Verdict {
+	switch claim.Status.Phase {
+	case corev1.ClaimBound:
+		return judgeBoundClaim(claim)
+	case corev1.ClaimLost:
+		return Verdict{}.troubledBy(Trouble{Class: Certain, Cause: VolumeLost, Message: fmt.Sprintf("its volume %q is lost", claim.Spec.VolumeName)})
+	}
+	verdict := awaiting("NotBound", "waiting for a volume")
+	class := claimClass(claim)
+	switch {
+	case claim.Spec.VolumeName != "":
+		verdict.Message = fmt.Sprintf("waiting to be bound to volume %q", claim.Spec.VolumeName)
+	case class == "":
+		verdict.Hint = "it has no storage class, so it binds only to a volume that someone creates"
+	case claim.Annotations[selectedNodeAnnotation] == "":
+		kind := schema.GroupVersionKind{Group: "storage.k8s.io", Version: "v1", Kind: "StorageClass"}
+		classes, availability := Related[storageClassView](s, Query{Kind: kind, Name: class, Optional: true})
+		if len(classes) > 0 && classes[0].VolumeBindingMode == firstConsumer || availability == Unavailable && toldToAwaitConsumer(s) {
+			return Verdict{State: Ready, Reason: firstConsumer, Message: "it will be bound when a pod uses it"}
+		}
+		if availability == Known && len(classes) == 0 && s.saved == nil {
+			return verdict.troubledBy(classMissing(class))
+		}
+	}
+	event := latestEvent(warningsFor(s).aboutSubject(), nil)
+	switch {
+	case event == nil:
+		return verdict
+	case strings.Contains(event.Message, fmt.Sprintf("storageclass.storage.k8s.io %q not found", class)):
+		// The class may have come since, and only those who can read it can tell.
+		trouble := classMissing(class)
+		trouble.Class = Passing
+		return verdict.troubledBy(trouble)
+	}
+	return verdict.troubledBy(Trouble{Class: Passing, Cause: VolumeFailing, Message: withDetail("it has no volume", event.Message)})
+}
+
+func claimClass(claim *corev1.PersistentVolumeClaim) string {
+	if class, found := claim.Annotations[corev1.BetaStorageClassAnnotation]; found || claim.Spec.StorageClassName == nil {
+		return class
+	}
+	return *claim.Spec.StorageClassName
+}
+
+func classMissing(class string) Trouble {
+	return missingTrouble(Missing{Object: manifest.Ref{Group: "storage.k8s.io", Kind: "StorageClass", Name: class}})
+}
+
+func toldToAwaitConsumer(s Subject) bool {
+	if s.saved != nil {
+		return slices.ContainsFunc(s.saved.eventsAbout(s.Object.GetUID()), func(event *corev1.Event) bool { return event.Reason == firstConsumer })
+	}
+	events, _ := Related[corev1.Event](s, eventQuery(s, "reason="+firstConsumer))
+	return slices.ContainsFunc(events, func(event *corev1.Event) bool { return event.InvolvedObject.UID == s.Object.GetUID() })
+}
+
+func judgeBoundClaim(claim *corev1.PersistentVolumeClaim) Verdict {
+	wanted, capacity := claim.Spec.Resources.Requests.Storage(), claim.Status.Capacity.Storage()
+	if capacity.IsZero() || capacity.Cmp(*wanted) >= 0 {
+		return Verdict{State: Ready, Reason: "Bound"}
+	}
+	verdict := awaiting("Resizing", fmt.Sprintf("growing from %s to %s", capacity, wanted))
+	detail := ""
+	for _, c := range claim.Status.Conditions {
+		switch {
+		case c.Status != corev1.ConditionTrue:
+		case c.Type == corev1.PersistentVolumeClaimControllerResizeError, c.Type == corev1.PersistentVolumeClaimNodeResizeError:
+			detail = c.Message
+		case c.Type == corev1.PersistentVolumeClaimFileSystemResizePending:
+			verdict = Verdict{State: Ready, Reason: string(c.Type), Message: "its file system will grow when a pod mounts it"}
+		}
+	}
+	trouble := Trouble{Class: Passing, Cause: VolumeFailing, Message: withDetail(fmt.Sprintf("it cannot grow to %s", wanted), detail)}
+	switch claim.Status.AllocatedResourceStatuses[corev1.ResourceStorage] {
+	case corev1.PersistentVolumeClaimControllerResizeInfeasible, corev1.PersistentVolumeClaimNodeResizeInfeasible:
+		trouble.Class = Suspect
+		return verdict.troubledBy(trouble)
+	}
+	if detail != "" {
+		return verdict.troubledBy(trouble)
+	}
+	if verdict.State != Ready {
+		// Some drivers grow a volume only while no pod uses it, and it serves meanwhile.
+		verdict.Assumption = fmt.Sprintf("it is bound, but has not grown from %s to %s yet", capacity, wanted)
+	}
+	return verdict
+}

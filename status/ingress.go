@@ -1,0 +1,28 @@
+package status
+
+import "cmp"
+
+type ingressView struct {
+	Status struct {
+		LoadBalancer struct {
+			Ingress []struct {
+				IP       string `json:"ip"`
+				Hostname string `json:"hostname"`
+			} `json:"ingress"`
+		} `json:"loadBalancer"`
+	} `json:"status"`
+}
+
+// judgeIngress bounds its wait, as many controllers serve an Ingress and never publish an address.
+func judgeIngress(s Subject, ingress *ingressView) Verdict {
+	if addresses := ingress.Status.LoadBalancer.Ingress; len(addresses) > 0 {
+		return addressed(cmp.Or(addresses[0].Hostname, addresses[0].IP))
+	}
+	verdict := awaiting("NoAddress", "waiting for an address")
+	verdict.Assumption = "no ingress controller has given it an address"
+	if event := latestEvent(warningsFor(s).aboutSubject(), nil); event != nil {
+		verdict.Message = withDetail(verdict.Message, event.Message)
+		verdict.Assumption = withDetail(verdict.Assumption, event.Message)
+	}
+	return verdict
+}

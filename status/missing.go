@@ -1,0 +1,62 @@
+package status
+
+import (
+	"fmt"
+	"regexp"
+	"sync"
+
+	"github.com/settle/settle/manifest"
+)
+
+// The kubelet, the scheduler and admission name what they lack only in prose.
+var (
+	missingObjectText = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(configmap|secret|serviceaccount|persistentvolumeclaim|RuntimeClass)s? "([^"]+)" not found`)
+	})
+	missingKeyText = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`couldn't find key (\S+) in (ConfigMap|Secret) [^/\s]+/(\S+)`)
+	})
+	missingPriorityText = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`no PriorityClass with name (\S+) was found`)
+	})
+)
+
+// missingIn finds the object or key that a message says is not there.
+func missingIn(message, namespace string) (Missing, bool) {
+	if match := missingKeyText().FindStringSubmatch(message); match != nil {
+		return Missing{Object: manifest.Ref{Kind: match[2], Namespace: namespace, Name: match[3]}, Key: match[1]}, true
+	}
+	if match := missingPriorityText().FindStringSubmatch(message); match != nil {
+		return Missing{Object: manifest.Ref{Group: "scheduling.k8s.io", Kind: "PriorityClass", Name: match[1]}}, true
+	}
+	match := missingObjectText().FindStringSubmatch(message)
+	if match == nil {
+		return Missing{}, false
+	}
+	ref := manifest.Ref{Namespace: namespace, Name: match[2]}
+	switch match[1] {
+	case "configmap":
+		ref.Kind = "ConfigMap"
+	case "secret":
+		ref.Kind = "Secret"
+	case "serviceaccount":
+		ref.Kind = "ServiceAccount"
+	case "persistentvolumeclaim":
+		ref.Kind = "PersistentVolumeClaim"
+	case "RuntimeClass":
+		ref.Group, ref.Kind, ref.Namespace = "node.k8s.io", "RuntimeClass", ""
+	}
+	return Missing{Object: ref}, true
+}
+
+func missingTrouble(missing Missing) Trouble {
+	object := missing.Object
+	trouble := Trouble{Class: Suspect, Cause: DependencyMissing, Missing: &missing, Message: fmt.Sprintf("%s %q does not exist", object.Kind, object.Name)}
+	if object.Kind == "ConfigMap" || object.Kind == "Secret" {
+		trouble.Cause = ConfigMissing
+	}
+	if missing.Key != "" {
+		trouble.Message = fmt.Sprintf("%s %q has no key %q", object.Kind, object.Name, missing.Key)
+	}
+	return trouble
+}

@@ -1,0 +1,82 @@
+package status
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// clockSlack covers timestamps that are cut to whole seconds, and the time between a write and the start of its wait.
+const clockSlack = 2 * time.Second
+
+// warningEvents are the warning Events of a subject's namespace. They are asked for at first use.
+// They are matched by UID, which leaves out those of an earlier object with the same name.
+type warningEvents struct {
+	subject Subject
+	asked   bool
+	loading bool
+	byUID   map[types.UID][]*corev1.Event
+}
+
+func warningsFor(s Subject) *warningEvents { return &warningEvents{subject: s} }
+
+func eventQuery(s Subject, fields string) Query {
+	return Query{Kind: corev1.SchemeGroupVersion.WithKind("Event"), Namespace: s.Object.GetNamespace(), Fields: fields}
+}
+
+func (w *warningEvents) about(uid types.UID) []*corev1.Event {
+	if saved := w.subject.saved; saved != nil {
+		return slices.DeleteFunc(slices.Clone(saved.eventsAbout(uid)), func(event *corev1.Event) bool { return event.Type != corev1.EventTypeWarning })
+	}
+	if !w.asked {
+		events, availability := Related[corev1.Event](w.subject, eventQuery(w.subject, "type=Warning"))
+		w.asked, w.loading, w.byUID = true, availability == Loading, map[types.UID][]*corev1.Event{}
+		for _, event := range events {
+			w.byUID[event.InvolvedObject.UID] = append(w.byUID[event.InvolvedObject.UID], event)
+		}
+	}
+	return w.byUID[uid]
+}
+
+// aboutSubject leaves out what was said of the subject before this run changed it.
+func (w *warningEvents) aboutSubject() []*corev1.Event {
+	events := w.about(w.subject.Object.GetUID())
+	if w.subject.Before == nil {
+		return events
+	}
+	return slices.DeleteFunc(slices.Clone(events), func(event *corev1.Event) bool { return predatesWait(w.subject, lastSeen(event)) })
+}
+
+func predatesWait(s Subject, t time.Time) bool {
+	return !s.Since.IsZero() && t.Before(s.Since.Add(-clockSlack))
+}
+
+// lastSeen allows for both Event APIs, which fill different fields.
+func lastSeen(event *corev1.Event) time.Time {
+	switch {
+	case event.Series != nil:
+		return event.Series.LastObservedTime.Time
+	case !event.LastTimestamp.IsZero():
+		return event.LastTimestamp.Time
+	case !event.EventTime.IsZero():
+		return event.EventTime.Time
+	}
+	return event.CreationTimestamp.Time
+}
+
+// latestEvent returns the newest event that is wanted, or nil. Without a filter, all are.
+func latestEvent(events []*corev1.Event, wanted func(*corev1.Event) bool) *corev1.Event {
+	var latest *corev1.Event
+	for _, event := range events {
+		if wanted != nil && !wanted(event) {
+			continue
+		}
+		// The name of an event ends in the nanosecond that it was first seen.
+		if latest == nil || lastSeen(event).After(lastSeen(latest)) || lastSeen(event).Equal(lastSeen(latest)) && event.Name > latest.Name {
+			latest = event
+		}
+	}
+	return latest
+}
