@@ -35,7 +35,7 @@ func gravestSign(signs ...sign) sign {
 
 func readConventions(s Subject) Verdict {
 	object := looseFields(s.Object.Object)
-	if isProviderConfig(s.Object) {
+	if isFrameworkSettings(s.Object) {
 		return Verdict{State: Ready, Reason: "Exists"}
 	}
 	status := object.child("status")
@@ -55,7 +55,7 @@ func readConventions(s Subject) Verdict {
 	return found.verdict(s)
 }
 
-// sign sums up a status. Where its own fields say nothing, its parts do, down to the given depth.
+// sign sums up a status. Unless its own fields settle the matter, its parts are read too, down to the given depth.
 func (f looseFields) sign(spec looseFields, depth int) sign {
 	conditions := f.conditions()
 	stated := gravestSign(append(conditions.signs(), f.phaseSigns()...)...)
@@ -67,15 +67,32 @@ func (f looseFields) sign(spec looseFields, depth int) sign {
 		stated = gravestSign(stated, sign{tone: toneDown, reason: "Error", message: problem})
 	}
 	found := gravestSign(stated, f.countSign(spec, conditions.hold("Ready")))
-	if found.tone != toneSilent || depth == 0 {
+	if depth == 0 || found.tone > toneGood || found.tone == toneGood && (conditions.hasSummary() || f.text("phase", "state") != "") {
 		return found
 	}
+	parts := f.partsSign(depth - 1)
+	switch {
+	case parts.tone <= toneGood && (found.tone != toneSilent || len(conditions) > 0):
+		return found
+	case parts.tone > toneDown && found.tone == toneGood:
+		// One part is not enough to condemn or pause a whole that looks well.
+		parts.tone = toneDown
+	}
+	return parts
+}
+
+func (f looseFields) partsSign(depth int) sign {
+	var found sign
 	for _, key := range slices.Sorted(maps.Keys(f)) {
-		if key == "conditions" || phraseOf(key).isAboutAnotherTime() {
+		parts := f.list(key)
+		if child := f.child(key); child != nil {
+			parts = append(parts, child)
+		}
+		if len(parts) == 0 || key == "conditions" || phraseOf(key).isAboutAnotherTime() {
 			continue
 		}
-		for _, part := range append(f.list(key), f.child(key)) {
-			if inner := part.sign(nil, depth-1); inner.tone > max(found.tone, toneEarly) {
+		for _, part := range parts {
+			if inner := part.sign(nil, depth); inner.tone > max(found.tone, toneEarly) {
 				found = inner
 				found.message = key + ": " + inner.message
 			}

@@ -89,6 +89,11 @@ func (cs looseConditions) summary() (looseCondition, bool) {
 	return cs.find("Ready", "Succeeded", "Available", "Healthy", "Complete", "Completed", "Successful")
 }
 
+func (cs looseConditions) hasSummary() bool {
+	_, found := cs.summary()
+	return found
+}
+
 // signs reads every condition. The summary comes first, so that its message wins among equals.
 func (cs looseConditions) signs() []sign {
 	summary, found := cs.summary()
@@ -182,7 +187,7 @@ func (c looseCondition) toneAsAlarm(polarity tone, summary looseCondition) tone 
 			return toneBroken
 		}
 		return toneDown
-	case !c.holds(), c.words.has("warning", "warnings", "deprecated"):
+	case !c.holds(), c.words.has("warning", "warnings", "deprecated"), polarity == toneBusy && reason.is("done"):
 		return toneSilent
 	case polarity == toneBusy && c.words.is("progressing", "reconciling") &&
 		(reason.saysCompleted() || reason.endsIn("available", "ready", "reconciled")) && !reason.negated() && !reason.has("waiting"):

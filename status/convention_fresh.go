@@ -20,7 +20,12 @@ func Fresh(rule Rule) Rule {
 		generation, _ := object.child("metadata").number("generation")
 		observed, named := object.child("status").observedGeneration(generation)
 		if named && observed < generation {
-			return awaitingGeneration(generation)
+			verdict := awaitingGeneration(generation)
+			// Some controllers record the generation only on success, so their errors must show meanwhile.
+			if found := object.child("status").sign(nil, 1); (found.tone == toneDown || found.tone == toneBroken) && !statusPredatesWrite(s) {
+				verdict.Troubles = []Trouble{{Class: Passing, Cause: Cause(found.reason), Message: statusLine(found.message)}}
+			}
+			return verdict
 		}
 		verdict := rule(s)
 		if named || !statusPredatesWrite(s) {
@@ -67,7 +72,10 @@ func (f looseFields) observedGeneration(generation int64) (observed int64, named
 	own, _ := f.number("observedGeneration", "lastObservedGeneration", "reconciledGeneration", "lastReconciledGeneration", "lastEvaluatedGeneration")
 	claim(own)
 	conditions := f.conditions()
-	if summary, _ := conditions.summary(); summary.generation != 0 {
+	if summary, _ := conditions.summary(); summary.generation == generation && !summary.holds() {
+		// Flux reports a failure at once, and advances the status's own generation only later.
+		return generation, true
+	} else if summary.generation != 0 {
 		claim(summary.generation)
 	} else if !named {
 		claim(conditions.newestGeneration())

@@ -16,11 +16,11 @@ func (f looseFields) phaseSigns() []sign {
 			signs = append(signs, f.wordSign(key, word))
 		}
 	}
-	for _, key := range []string{"ready", "readyToUse", "isReady", "healthy", "available"} {
+	for _, key := range []string{"ready", "readyToUse", "isReady", "healthy", "available", "applied", "synced", "valid", "pass", "success"} {
 		if value, found := f.flag(key); found && value {
 			signs = append(signs, sign{tone: toneGood, reason: "Ready", message: key + " is true"})
 		} else if found {
-			signs = append(signs, sign{tone: toneBusy, reason: "NotReady", message: key + " is false"})
+			signs = append(signs, sign{tone: toneBusy, reason: "NotReady", message: f.explained(key + " is false")})
 		}
 	}
 	return signs
@@ -52,11 +52,20 @@ func (f looseFields) wordSign(key, word string) sign {
 	if s.tone == toneSilent {
 		s.tone = toneEarly
 	}
-	detail := cmp.Or(f.errorText(), f.child(key).text("message"), f.text("message", "reason", "description"))
-	if s.tone != toneGood && detail != "" && detail != word {
+	if detail := f.child(key).text("message"); detail != "" && s.tone != toneGood {
 		s.message += ": " + detail
+	} else if s.tone != toneGood {
+		s.message = f.explained(s.message)
 	}
 	return s
+}
+
+// explained adds the status's own words to a statement about it.
+func (f looseFields) explained(statement string) string {
+	if detail := cmp.Or(f.errorText(), f.text("message", "reason", "description")); !strings.HasSuffix(statement, detail) {
+		return statement + ": " + detail
+	}
+	return statement
 }
 
 func (f looseFields) errorText() string {

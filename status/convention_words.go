@@ -137,6 +137,9 @@ func (p phrase) phaseTone() tone {
 	switch {
 	case len(p) == 0 || tone > toneGood:
 		return tone
+	case len(p) > 4 && !p.isGerund(0) && !p.has("ready", "healthy", "running", "successfully") && !p.saysCompleted():
+		// In a whole sentence, a word such as "exists" proves nothing.
+		return toneSilent
 	case p.is("initialized", "initialised", "started", "registered"):
 		return toneGood
 	case p.isGerund(0) && !p.saysCompleted(), p.isGerund(len(p) - 1):

@@ -57,6 +57,7 @@ func lazyRule(name string, data []byte) status.Rule {
 		if !found {
 			return status.Convention(s)
 		}
+		rule.bundled = true
 		return rule.over(status.Convention)(s)
 	}
 }

@@ -3,7 +3,6 @@ package cel
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 
 	celgo "cel.dev/cel-go/cel"
@@ -83,13 +82,6 @@ func describeIssues(name string, issues *celgo.Issues) error {
 		place = fmt.Sprintf(" at column %d", column)
 	}
 	return fmt.Errorf("%s: bad CEL%s: %s", name, place, text.Line(strings.TrimSuffix(first.Message, " (in container '')")))
-}
-
-func variablesOf(object map[string]any) map[string]any {
-	variables := make(map[string]any, len(object)+1)
-	maps.Copy(variables, object)
-	variables["self"] = object
-	return variables
 }
 
 func evaluate[T bool | string](e *expression, variables map[string]any) (T, error) {

@@ -18,6 +18,8 @@ type rule struct {
 	failureClass status.Class
 	// alwaysFresh keeps Flux's promise that observedGeneration is checked whatever the expressions read.
 	alwaysFresh bool
+	// bundled rules are written to take a missing spec or status as an empty one.
+	bundled bool
 }
 
 // over makes a [status.Rule]. The base explains its verdicts, and decides readiness if there is no current expression.
@@ -30,7 +32,7 @@ func (r rule) over(base status.Rule) status.Rule {
 	return func(s status.Subject) status.Verdict {
 		decided := false
 		verdict := fresh(func(s status.Subject) (verdict status.Verdict) {
-			verdict, decided = judgement{r, s, base, variablesOf(s.Object.Object)}.decide()
+			verdict, decided = judgement{r, s, base, r.variablesOf(s.Object.Object)}.decide()
 			return verdict
 		})(s)
 		if !decided && r.current == nil {
@@ -38,6 +40,18 @@ func (r rule) over(base status.Rule) status.Rule {
 		}
 		return verdict
 	}
+}
+
+func (r rule) variablesOf(object map[string]any) map[string]any {
+	variables := make(map[string]any, len(object)+1)
+	maps.Copy(variables, object)
+	variables["self"] = object
+	for _, key := range []string{"spec", "status"} {
+		if r.bundled && variables[key] == nil {
+			variables[key] = map[string]any{}
+		}
+	}
+	return variables
 }
 
 // judgement is one rule at work on one object.
@@ -77,12 +91,18 @@ func (j judgement) underWay() status.Verdict {
 func (j judgement) waiting(fallback string) status.Verdict {
 	subject := j.subject
 	subject.Schema = nil
+	if !j.trustsBase() {
+		subject.Manifest = nil
+	}
 	verdict := j.base(subject)
 	if verdict.State == status.Failed && (verdict.Final || j.trustsBase()) {
 		return verdict
 	}
 	if verdict.State != status.Progressing || verdict.Assumption != "" && verdict.Reason != "AwaitingStatus" {
-		verdict.Reason, verdict.Message = "RuleNotMet", fallback
+		verdict.Reason, verdict.Message, verdict.Hint = "RuleNotMet", fallback, ""
+		if j.bundled {
+			verdict.Reason, verdict.Message = "NotReady", "waiting for its controller to finish"
+		}
 	}
 	troubles := slices.Clone(verdict.Troubles)
 	if !j.trustsBase() {
@@ -92,7 +112,7 @@ func (j judgement) waiting(fallback string) status.Verdict {
 	}
 	return status.Verdict{
 		State: status.Progressing, Reason: verdict.Reason, Message: j.say(verdict.Message),
-		Progress: verdict.Progress, Troubles: troubles, Recheck: verdict.Recheck,
+		Progress: verdict.Progress, Troubles: troubles, Hint: verdict.Hint, Recheck: verdict.Recheck,
 	}
 }
 
@@ -139,6 +159,8 @@ func (j judgement) failure() status.Verdict {
 		if j.failed.name == status.FailedWhenAnnotation {
 			trouble.Message += " (" + j.failed.name + " is true)"
 		}
+	} else if j.bundled {
+		trouble.Cause, trouble.Message = "Failed", "its controller reports a failure"
 	}
 	trouble.Message = j.say(trouble.Message)
 	verdict := status.Verdict{State: status.Progressing, Reason: string(trouble.Cause), Message: trouble.Message, Troubles: []status.Trouble{trouble}}
@@ -156,7 +178,7 @@ func (j judgement) paused() status.Verdict {
 	}
 	asked := maps.Clone(j.subject.Manifest.Object)
 	asked["status"] = j.subject.Object.Object["status"]
-	if wanted, err := evaluate[bool](j.suspended, variablesOf(asked)); err == nil && wanted {
+	if wanted, err := evaluate[bool](j.suspended, j.variablesOf(asked)); err == nil && wanted {
 		return verdict
 	}
 	verdict.State, verdict.Message = status.Progressing, "paused, which its manifest does not ask for"

@@ -1,0 +1,15 @@
+# After a failed issuance, cert-manager waits an hour before it tries again.
+- apiVersion: cert-manager.io/v1
+  kind: Certificate
+  inProgress: self.condition('Issuing').status == 'True'
+  failed: self.condition('Issuing').reason in ['Failed', 'Denied', 'InvalidRequest']
+  failureClass: suspect
+  current: self.condition('Ready').status == 'True'
+  message: self.condition('Issuing').message
+
+- apiVersion: cert-manager.io/v1
+  kind: CertificateRequest
+  failed: >-
+    self.condition('Ready').reason in ['Failed', 'Denied'] ||
+    self.condition('Denied').status == 'True' || self.condition('InvalidRequest').status == 'True'
+  current: self.condition('Ready').status == 'True'

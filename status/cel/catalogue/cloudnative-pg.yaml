@@ -1,0 +1,18 @@
+# Phases are sentences, and "Failing over" is not a failure.
+- apiVersion: postgresql.cnpg.io/v1
+  kind: Cluster
+  suspended: >-
+    metadata.?annotations[?'cnpg.io/reconciliationLoop'].orValue('') == 'disabled' ||
+    metadata.?annotations[?'cnpg.io/hibernation'].orValue('') == 'on'
+  failed: status.?phase.orValue('').matches('(?i)unrecoverable|invalid|unable to create')
+  failureClass: suspect
+  current: >-
+    status.?phase.orValue('') == 'Cluster in healthy state' && self.condition('Ready').status != 'False' &&
+    status.?readyInstances.orValue(0) >= spec.?instances.orValue(1)
+  message: >-
+    status.phase + (has(status.phaseReason) ? ': ' + status.phaseReason : '') +
+    ' (' + string(status.?readyInstances.orValue(0)) + ' of ' + string(spec.instances) + ' instances ready)'
+
+- apiVersion: postgresql.cnpg.io/v1
+  kinds: [ScheduledBackup, ImageCatalog, ClusterImageCatalog]
+  current: "true"

@@ -1,0 +1,30 @@
+# A listener is Invalid until its certificate has been issued, which is no reason to give up.
+- apiVersion: gateway.networking.k8s.io/v1
+  kinds: [Gateway, ListenerSet]
+  failed: self.condition('Accepted').status == 'False' && self.condition('Accepted').reason in ['InvalidParameters', 'UnsupportedAddress', 'NotAllowed']
+  failureClass: suspect
+  current: >-
+    self.condition('Accepted').status != 'False' && self.condition('ResolvedRefs').status != 'False' &&
+    'True' in [self.condition('Programmed').status, self.condition('Ready').status] &&
+    status.?listeners.orValue([]).all(l, l.condition('Conflicted').status != 'True' &&
+      ['Accepted', 'ResolvedRefs', 'Programmed'].all(name, l.condition(name).status in ['True', '']))
+  message: >-
+    status.listeners.map(l, ['ResolvedRefs', 'Accepted', 'Programmed'].filter(name, l.condition(name).status == 'False')
+      .map(name, 'listener ' + l.name + ': ' + l.condition(name).reason + ': ' + l.condition(name).message))
+      .filter(problems, size(problems) > 0)[0][0]
+
+- apiVersion: gateway.networking.k8s.io/v1
+  kinds: [HTTPRoute, GRPCRoute, TCPRoute, TLSRoute, UDPRoute]
+  failed: >-
+    status.?parents.orValue([]).exists(p, p.condition('ResolvedRefs').status == 'False' ||
+      p.condition('Accepted').status == 'False' &&
+      p.condition('Accepted').reason in ['NotAllowedByListeners', 'NoMatchingListenerHostname', 'NoMatchingParent', 'UnsupportedValue', 'IncompatibleFilters'])
+  failureClass: suspect
+  current: >-
+    (size(status.?parents.orValue([])) > 0 || size(spec.?parentRefs.orValue([])) == 0) &&
+    status.?parents.orValue([]).all(p, p.condition('Accepted').status == 'True' &&
+      p.condition('Programmed').status in ['True', ''] && p.condition('PartiallyInvalid').status != 'True')
+
+- apiVersion: gateway.networking.k8s.io/v1beta1
+  kind: ReferenceGrant
+  current: "true"

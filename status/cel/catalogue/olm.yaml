@@ -1,0 +1,23 @@
+# With manual approval, an installed operator may have an upgrade pending for as long as its owner likes.
+- apiVersion: operators.coreos.com/v1alpha1
+  kind: Subscription
+  failed: status.?state.orValue('') == 'UpgradeFailed' || self.condition('InstallPlanFailed').status == 'True'
+  failureClass: suspect
+  current: >-
+    has(status.installedCSV) && self.condition('ResolutionFailed').status != 'True' &&
+    self.condition('CatalogSourcesUnhealthy').status != 'True' &&
+    (status.?state.orValue('') == 'AtLatestKnown' || self.condition('InstallPlanPending').reason == 'RequiresApproval')
+
+# OLM takes a ClusterServiceVersion through Failed and back whenever its Deployment is unavailable.
+- apiVersion: operators.coreos.com/v1alpha1
+  kind: ClusterServiceVersion
+  current: status.?phase.orValue('') == 'Succeeded'
+
+- apiVersion: operators.coreos.com/v1alpha1
+  kind: CatalogSource
+  current: status.?connectionState.lastObservedState.orValue('') == 'READY'
+  message: "'the connection to its registry is ' + status.connectionState.lastObservedState"
+
+- apiVersion: operators.coreos.com/v1
+  kind: OperatorGroup
+  current: status.?conditions.orValue([]).all(c, c.status != 'True')

@@ -1,0 +1,5 @@
+# A recommendation takes minutes of metrics, and a deploy does not depend on one.
+- apiVersion: autoscaling.k8s.io/v1
+  kind: VerticalPodAutoscaler
+  current: self.condition('ConfigUnsupported').status != 'True'
+  message: self.condition('ConfigUnsupported').message
