@@ -13,6 +13,8 @@ type Graph struct {
 	Nodes []*Node
 	// Steps is the tree of the plan, each parent before its children, and all pending.
 	Steps []report.Step
+	// Warnings are about the annotations of the plan's objects.
+	Warnings []report.Warning
 }
 
 // Action is what a node does.
@@ -53,6 +55,9 @@ type Node struct {
 	From *PipeSource
 	// Reason is why a Fail does.
 	Reason string
+
+	// id is the node's place in the graph.
+	id int
 }
 
 // PipeSource is a file in a running container.

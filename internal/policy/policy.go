@@ -35,6 +35,13 @@ type Policy struct {
 
 	// DependsOn must be ready first. A target outside the input is awaited in the cluster.
 	DependsOn []manifest.Ref
+	// Wave orders objects in bulk: each wave starts when all lower ones are ready. Of a hook, it is the weight.
+	Wave int
+	// Groups name the sets that the object is in, for other objects' Orders.
+	Groups []string
+	Orders []Order
+	// NoInference leaves the object to wait only for what is stated.
+	NoInference bool
 	// Hook is set for an object that runs at a moment of the app's life, and is never pruned.
 	Hook *Hook
 
@@ -43,6 +50,19 @@ type Policy struct {
 	Disposable bool
 	// Propagation is empty for the default.
 	Propagation metav1.DeletionPropagation
+
+	// targets are dependencies as they were written, until they are resolved into DependsOn.
+	targets []target
+}
+
+// Order places an object before or after all the members of a group.
+type Order struct {
+	// Deleting says that the order is for deletion, not for writing.
+	Deleting bool
+	Before   bool
+	Group    string
+	// Optional lets the order be dropped where it would make a cycle.
+	Optional bool
 }
 
 // Write says when an object is written.
@@ -100,9 +120,7 @@ type Hook struct {
 	Before, During, After []Moment
 	// DeleteOnSuccess and DeleteOnFailure remove the object once it has run.
 	DeleteOnSuccess, DeleteOnFailure bool
-}
-
-// Mutation copies a value from a live object into the one being written.
-type Mutation struct {
-	Source manifest.Ref
+	// Serial hooks run one at a time, and DeleteOnSuccess follows their batch.
+	// The others run together with their wave, and DeleteOnSuccess comes at the end of the run.
+	Serial bool
 }

@@ -1,0 +1,61 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/settle/settle/internal/policy"
+	"github.com/settle/settle/plan"
+)
+
+// Input is what a run writes.
+type Input struct {
+	// Items whose Write is Ignore get no node.
+	Items []policy.Item
+	// Moment chooses the hooks that run, and none does if it is empty. For Delete and Failure, only hooks run.
+	Moment policy.Moment
+	// Plan starts when the Items are ready. One with no phases adds nothing.
+	Plan *plan.Plan
+}
+
+// Compile orders a run: hooks, the items, the plan, and hooks again. It fails on a cycle
+// in the order that is stated, and on bad annotations among the plan's objects.
+func Compile(in Input) (*Graph, error) {
+	b := &builder{}
+	c := castFor(in.Items, in.Moment)
+	before, main := b.addItems(c.before), b.addItems(c.main)
+
+	groundwork := main.groundwork(before)
+	start := b.all(groundwork, Ready)
+	for _, hook := range before.nodes {
+		b.wait(hook, start, essential, "")
+	}
+	done := b.runHooks(&stage{}, before, "")
+
+	main.inferAll(c.after)
+	main.orderGroups()
+	main.orderWaves(without(main.nodes, groundwork))
+	// These edges yield for whatever a hook depends on.
+	done = b.follow(done, main.nodes, staged, "")
+
+	done, planned, err := b.runPlan(done, in.Plan, in.Items, c.known)
+	if err != nil {
+		return nil, err
+	}
+	after := b.addItems(c.after)
+	done = b.runHooks(done, after, "a hook that runs afterwards")
+	b.removeAfter(done, slices.Concat(before.nodes, main.nodes, after.nodes), deletedAtEnd)
+
+	before.dependOn(c.known, main, after)
+	main.dependOn(c.known, before, after)
+	planned.dependOn(c.known, main, before, after)
+	after.dependOn(c.known, main, before)
+	return b.finish()
+}
+
+func without(nodes, unwanted []*Node) []*Node {
+	drop := make(map[*Node]bool, len(unwanted))
+	for _, node := range unwanted {
+		drop[node] = true
+	}
+	return slices.DeleteFunc(slices.Clone(nodes), func(node *Node) bool { return drop[node] })
+}

@@ -1,0 +1,140 @@
+package graph
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/settle/settle/internal/policy"
+	"github.com/settle/settle/manifest"
+)
+
+// cast is who takes part in a run.
+type cast struct {
+	before, main, after []policy.Item
+	// known holds every object of the input, whether or not it takes part.
+	known map[manifest.Ref]bool
+}
+
+func castFor(items []policy.Item, moment policy.Moment) cast {
+	c := cast{known: make(map[manifest.Ref]bool, len(items)), main: make([]policy.Item, 0, len(items))}
+	for _, item := range items {
+		c.known[item.Ref()] = true
+		switch hook := item.Hook; {
+		case item.Write == policy.Ignore:
+		case hook == nil:
+			if moment != policy.Delete && moment != policy.Failure {
+				c.main = append(c.main, item)
+			}
+		default:
+			if slices.Contains(hook.Before, moment) {
+				c.before = append(c.before, item)
+			}
+			if slices.Contains(hook.During, moment) {
+				c.main = append(c.main, item)
+			}
+			if slices.Contains(hook.After, moment) {
+				c.after = append(c.after, item)
+			}
+		}
+	}
+	return c
+}
+
+func (b *builder) addItems(items []policy.Item) *scope {
+	nodes := make([]*Node, len(items))
+	for i, item := range items {
+		nodes[i] = b.addItem(Apply, item)
+		nodes[i].Once = item.Hook != nil
+	}
+	return b.newScope(nodes)
+}
+
+// runHooks orders one batch of hooks after a stage, and removes the serial ones that ask for it.
+func (b *builder) runHooks(before *stage, hooks *scope, why string) *stage {
+	hooks.inferAll(nil)
+	hooks.orderGroups()
+	serial := slices.DeleteFunc(slices.Clone(hooks.nodes), func(node *Node) bool { return !node.Item.Hook.Serial })
+	slices.SortStableFunc(serial, func(a, b *Node) int {
+		return cmp.Or(cmp.Compare(a.Item.Wave, b.Item.Wave), cmp.Compare(a.Ref.Name, b.Ref.Name),
+			cmp.Compare(kindOrder(a.Ref.Kind), kindOrder(b.Ref.Kind)), cmp.Compare(a.Ref.Kind, b.Ref.Kind))
+	})
+	for i := 1; i < len(serial); i++ {
+		// Within one weight the order is an accident of naming, so it gives way to a stated or evident need.
+		if serial[i].Item.Wave == serial[i-1].Item.Wave {
+			b.wait(serial[i], Edge{serial[i-1], Ready}, staged, "")
+		}
+	}
+	hooks.orderWaves(hooks.nodes)
+	ran := b.follow(before, hooks.nodes, required, why)
+	return b.removeAfter(ran, serial, func(item policy.Item) bool { return item.Hook.DeleteOnSuccess })
+}
+
+// kindOrder is the order in which Helm installs kinds, for hooks of one weight and name.
+func kindOrder(kind string) int {
+	order := []string{
+		"PriorityClass", "Namespace", "NetworkPolicy", "ResourceQuota", "LimitRange", "PodSecurityPolicy", "PodDisruptionBudget",
+		"ServiceAccount", "Secret", "ConfigMap", "StorageClass", "PersistentVolume", "PersistentVolumeClaim", "CustomResourceDefinition",
+		"ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "Service", "DaemonSet", "Pod", "ReplicationController", "ReplicaSet",
+		"Deployment", "HorizontalPodAutoscaler", "StatefulSet", "Job", "CronJob", "IngressClass", "Ingress", "APIService",
+		"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration",
+	}
+	if at := slices.Index(order, kind); at >= 0 {
+		return at
+	}
+	return len(order)
+}
+
+// removeAfter deletes, once each, those of the nodes' objects that are chosen.
+func (b *builder) removeAfter(before *stage, nodes []*Node, chosen func(policy.Item) bool) *stage {
+	var removals []*Node
+	seen := map[manifest.Ref]bool{}
+	for _, node := range nodes {
+		if node.Action != Await && !seen[node.Ref] && chosen(node.Item) {
+			seen[node.Ref] = true
+			removals = append(removals, b.addRemoval(node.Item))
+		}
+	}
+	b.newScope(removals).inferAll(nil)
+	return b.follow(before, removals, required, "clean-up")
+}
+
+// addRemoval is for a deletion that a hook or plan asks for by name, which no protection stands in the way of.
+func (b *builder) addRemoval(item policy.Item) *Node {
+	item.Keep, item.Disposable = policy.Keep{}, true
+	node := b.addItem(Delete, item)
+	node.Once = true
+	return node
+}
+
+func deletedAtEnd(item policy.Item) bool {
+	return item.Hook != nil && !item.Hook.Serial && item.Hook.DeleteOnSuccess
+}
+
+// groundwork returns the nodes that come before even the hooks: their Namespaces and CRDs, and a chart's crds folder.
+func (s *scope) groundwork(hooks *scope) []*Node {
+	if len(hooks.nodes) == 0 {
+		return nil
+	}
+	namespaces := map[string]bool{}
+	for _, hook := range hooks.nodes {
+		namespaces[hook.Ref.Namespace] = true
+	}
+	return slices.DeleteFunc(slices.Concat(s.byKind[policy.Namespace], s.byKind[policy.CRD]), func(node *Node) bool {
+		if node.Ref.GroupKind() == policy.Namespace {
+			return !namespaces[node.Ref.Name]
+		}
+		return !hooks.hasKind(definedKind(node.Item)) && !inCRDsFolder(node.Item.Origin.File)
+	})
+}
+
+func (s *scope) hasKind(kind schema.GroupKind) bool { return len(s.byKind[kind]) > 0 }
+
+func inCRDsFolder(file string) bool {
+	folders := strings.Split(filepath.ToSlash(file), "/")
+	at := slices.Index(folders, "crds")
+	return at >= 0 && (at == 0 || folders[at-1] != "templates")
+}

@@ -1,0 +1,71 @@
+package policy
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/settle/settle/manifest"
+)
+
+const (
+	helmHook         = "helm.sh/hook"
+	helmWeight       = "helm.sh/hook-weight"
+	helmDeletePolicy = "helm.sh/hook-delete-policy"
+	helmLogPolicy    = "helm.sh/hook-output-log-policy"
+)
+
+func (r *reading) readHelm() {
+	r.keepIfMarked("helm.sh/resource-policy", "keep", "delete")
+	events := helmEvents(r.annotations[helmHook])
+	if len(events) == 0 || !r.mayBeHook(helmHook) {
+		return
+	}
+	hook := &Hook{Serial: true}
+	for _, event := range events {
+		when, name, _ := strings.Cut(event, "-")
+		moment := Moment(name)
+		known := slices.Contains([]Moment{Install, Upgrade, Rollback, Delete}, moment)
+		switch {
+		case isTestEvent(event):
+		case known && when == "pre":
+			hook.Before = append(hook.Before, moment)
+		case known && when == "post":
+			hook.After = append(hook.After, moment)
+		default:
+			r.notes.warn(r.Ref(), "%s has the unknown event %q, so the object is left out, as it is by Helm", helmHook, event)
+			r.limitWrite(Ignore)
+			return
+		}
+	}
+	r.Hook = hook
+	r.readHelmWeight()
+	r.readDeletePolicies(helmDeletePolicy)
+	if strings.Contains(r.annotations[helmLogPolicy], "hook-succeeded") {
+		r.notHonoured(helmLogPolicy, "logs are shown only for a hook that fails")
+	}
+}
+
+func (r *reading) readHelmWeight() {
+	value := strings.TrimSpace(r.annotations[helmWeight])
+	if value == "" {
+		return
+	}
+	var err error
+	if r.Wave, err = strconv.Atoi(value); err != nil {
+		r.Wave = 0
+		r.notes.warn(r.Ref(), "%s is not a whole number, and counts as 0, as it does for Helm", mark(helmWeight, value))
+	}
+}
+
+func helmEvents(value string) []string { return commaList(strings.ToLower(value)) }
+
+func isTestEvent(event string) bool {
+	return event == "test" || event == "test-success" || event == "test-failure"
+}
+
+func isHelmTest(object manifest.Object) bool {
+	value, _ := annotation(object, helmHook)
+	events := helmEvents(value)
+	return len(events) > 0 && !slices.ContainsFunc(events, func(event string) bool { return !isTestEvent(event) })
+}

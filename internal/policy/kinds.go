@@ -1,0 +1,58 @@
+package policy
+
+import "k8s.io/apimachinery/pkg/runtime/schema"
+
+const rbacGroup = "rbac.authorization.k8s.io"
+
+// Kinds that policies and ordering single out.
+var (
+	Claim             = schema.GroupKind{Kind: "PersistentVolumeClaim"}
+	ConfigMap         = schema.GroupKind{Kind: "ConfigMap"}
+	LimitRange        = schema.GroupKind{Kind: "LimitRange"}
+	Namespace         = schema.GroupKind{Kind: "Namespace"}
+	Pod               = schema.GroupKind{Kind: "Pod"}
+	ResourceQuota     = schema.GroupKind{Kind: "ResourceQuota"}
+	Secret            = schema.GroupKind{Kind: "Secret"}
+	Service           = schema.GroupKind{Kind: "Service"}
+	ServiceAccount    = schema.GroupKind{Kind: "ServiceAccount"}
+	Volume            = schema.GroupKind{Kind: "PersistentVolume"}
+	CronJob           = schema.GroupKind{Group: "batch", Kind: "CronJob"}
+	Job               = schema.GroupKind{Group: "batch", Kind: "Job"}
+	Ingress           = schema.GroupKind{Group: "networking.k8s.io", Kind: "Ingress"}
+	IngressClass      = schema.GroupKind{Group: "networking.k8s.io", Kind: "IngressClass"}
+	PriorityClass     = schema.GroupKind{Group: "scheduling.k8s.io", Kind: "PriorityClass"}
+	RuntimeClass      = schema.GroupKind{Group: "node.k8s.io", Kind: "RuntimeClass"}
+	StorageClass      = schema.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}
+	Role              = schema.GroupKind{Group: rbacGroup, Kind: "Role"}
+	RoleBinding       = schema.GroupKind{Group: rbacGroup, Kind: "RoleBinding"}
+	ClusterRole       = schema.GroupKind{Group: rbacGroup, Kind: "ClusterRole"}
+	ClusterBinding    = schema.GroupKind{Group: rbacGroup, Kind: "ClusterRoleBinding"}
+	CRD               = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+	APIService        = schema.GroupKind{Group: "apiregistration.k8s.io", Kind: "APIService"}
+	MutatingWebhook   = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "MutatingWebhookConfiguration"}
+	ValidatingWebhook = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration"}
+	CarvelApp         = schema.GroupKind{Group: "kappctrl.k14s.io", Kind: "App"}
+	PackageInstall    = schema.GroupKind{Group: "packaging.carvel.dev", Kind: "PackageInstall"}
+	PackageRepository = schema.GroupKind{Group: "packaging.carvel.dev", Kind: "PackageRepository"}
+)
+
+// IsCustom reports whether a kind is served by an extension, not by Kubernetes itself.
+// A suffix cannot tell: gateway.networking.k8s.io is an extension's.
+func IsCustom(kind schema.GroupKind) bool {
+	switch kind.Group {
+	case "", "apps", "autoscaling", "batch", "extensions", "policy", rbacGroup,
+		"admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io", "authentication.k8s.io",
+		"authorization.k8s.io", "certificates.k8s.io", "coordination.k8s.io", "discovery.k8s.io", "events.k8s.io",
+		"flowcontrol.apiserver.k8s.io", "internal.apiserver.k8s.io", "networking.k8s.io", "node.k8s.io",
+		"resource.k8s.io", "scheduling.k8s.io", "storage.k8s.io", "storagemigration.k8s.io":
+		return false
+	}
+	return true
+}
+
+// HoldsData reports whether deleting an object of this kind destroys more than the object itself.
+func HoldsData(kind schema.GroupKind) bool { return kind == Namespace || kind == CRD || kind == Claim }
+
+func (i Item) kind() schema.GroupKind { return i.GroupVersionKind().GroupKind() }
+
+func (i Item) runsOnce() bool { return i.kind() == Job || i.kind() == Pod }

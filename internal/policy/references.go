@@ -1,0 +1,138 @@
+package policy
+
+import (
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/settle/settle/manifest"
+)
+
+// PodTemplate returns the pod that an object is or makes, with its metadata and spec, or nil.
+// Custom resources count when they keep a template where a Deployment does.
+func (i Item) PodTemplate() Fields {
+	template := i.Fields().Map("spec", "template")
+	switch i.kind() {
+	case Pod:
+		template = i.Fields()
+	case CronJob:
+		template = i.Fields().Map("spec", "jobTemplate", "spec", "template")
+	}
+	if template.Map("spec")["containers"] == nil {
+		return nil
+	}
+	return template
+}
+
+// References returns the objects that this one names and needs, some perhaps more than once.
+func (i Item) References() []manifest.Ref {
+	var refs []manifest.Ref
+	i.visitReferences(func(ref manifest.Ref, _ Fields, _ string) { refs = append(refs, ref) })
+	return refs
+}
+
+// referenceWalker finds the fields that name other objects. visit is told where each name is held, so that it can change it.
+type referenceWalker struct {
+	namespace string
+	visit     func(ref manifest.Ref, holder Fields, key string)
+}
+
+func (i Item) visitReferences(visit func(ref manifest.Ref, holder Fields, key string)) {
+	w, spec := referenceWalker{i.GetNamespace(), visit}, i.Fields().Map("spec")
+	switch i.kind() {
+	case ServiceAccount:
+		w.each(Secret, i.Fields().Maps("imagePullSecrets"))
+		w.each(Secret, i.Fields().Maps("secrets"))
+	case RoleBinding, ClusterBinding:
+		role := i.Fields().Map("roleRef")
+		if role.Text("kind") == Role.Kind {
+			w.local(Role, role, "name")
+		} else {
+			w.global(ClusterRole, role, "name")
+		}
+	case Claim:
+		w.global(StorageClass, spec, "storageClassName")
+		w.global(Volume, spec, "volumeName")
+	case Ingress:
+		w.global(IngressClass, spec, "ingressClassName")
+	case CarvelApp, PackageInstall, PackageRepository:
+		w.local(ServiceAccount, spec, "serviceAccountName")
+		w.carvel(spec)
+	default:
+		if template := i.PodTemplate(); template != nil {
+			w.pod(template.Map("spec"))
+			for _, claim := range spec.Maps("volumeClaimTemplates") {
+				w.global(StorageClass, claim.Map("spec"), "storageClassName")
+			}
+		}
+	}
+}
+
+func (w referenceWalker) pod(spec Fields) {
+	switch {
+	case spec.Text("serviceAccountName") != "":
+		w.local(ServiceAccount, spec, "serviceAccountName")
+	case spec.Text("serviceAccount") != "":
+		w.local(ServiceAccount, spec, "serviceAccount")
+	default:
+		w.local(ServiceAccount, Fields{"name": "default"}, "name")
+	}
+	w.global(PriorityClass, spec, "priorityClassName")
+	w.global(RuntimeClass, spec, "runtimeClassName")
+	w.each(Secret, spec.Maps("imagePullSecrets"))
+	for _, container := range append(spec.Maps("initContainers"), spec.Maps("containers")...) {
+		for _, variable := range container.Maps("env") {
+			w.local(ConfigMap, variable.Map("valueFrom", "configMapKeyRef"), "name")
+			w.local(Secret, variable.Map("valueFrom", "secretKeyRef"), "name")
+		}
+		for _, source := range container.Maps("envFrom") {
+			w.local(ConfigMap, source.Map("configMapRef"), "name")
+			w.local(Secret, source.Map("secretRef"), "name")
+		}
+	}
+	for _, volume := range spec.Maps("volumes") {
+		w.local(ConfigMap, volume.Map("configMap"), "name")
+		w.local(Secret, volume.Map("secret"), "secretName")
+		w.local(Secret, volume.Map("csi", "nodePublishSecretRef"), "name")
+		w.local(Claim, volume.Map("persistentVolumeClaim"), "claimName")
+		w.global(StorageClass, volume.Map("ephemeral", "volumeClaimTemplate", "spec"), "storageClassName")
+		for _, source := range volume.Map("projected").Maps("sources") {
+			w.local(ConfigMap, source.Map("configMap"), "name")
+			w.local(Secret, source.Map("secret"), "name")
+		}
+	}
+}
+
+// carvel goes by field name, as kapp-controller uses the same few in dozens of places.
+func (w referenceWalker) carvel(fields Fields) {
+	w.local(ConfigMap, fields.Map("configMapRef"), "name")
+	for _, key := range []string{"secretRef", "kubeconfigSecretRef", "privateKeySecretRef", "privateKeysSecretRef"} {
+		w.local(Secret, fields.Map(key), "name")
+	}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if inner := fields.Map(key); inner != nil {
+			w.carvel(inner)
+		}
+		for _, inner := range fields.Maps(key) {
+			w.carvel(inner)
+		}
+	}
+}
+
+func (w referenceWalker) each(kind schema.GroupKind, holders []Fields) {
+	for _, holder := range holders {
+		w.local(kind, holder, "name")
+	}
+}
+
+func (w referenceWalker) local(kind schema.GroupKind, holder Fields, key string) {
+	if name := holder.Text(key); name != "" {
+		w.visit(manifest.Ref{Group: kind.Group, Kind: kind.Kind, Namespace: w.namespace, Name: name}, holder, key)
+	}
+}
+
+func (w referenceWalker) global(kind schema.GroupKind, holder Fields, key string) {
+	w.namespace = ""
+	w.local(kind, holder, key)
+}
