@@ -18,12 +18,11 @@ func looksLikeJSON(text string) bool {
 
 // parseJSON reads one value or a stream of them.
 func (p *parser) parseJSON() {
-	text := p.document.text
-	if p.parseJSONValue(p.document) {
+	if p.parseJSONValue() {
 		return
 	}
-	values, brokenLine := splitJSON(text)
-	if brokenLine > 0 {
+	values, brokenLine, err := splitJSON(p.document.text)
+	if err != nil {
 		// YAML takes much that is nearly JSON, such as comments and trailing commas.
 		asYAML := parser{file: p.file, document: p.document, expansion: p.expansion}
 		if asYAML.parseYAML() {
@@ -34,21 +33,23 @@ func (p *parser) parseJSON() {
 	for _, value := range values {
 		value.line += p.document.line - 1
 		part := parser{file: p.file, document: value, expansion: p.expansion}
-		if !part.parseJSONValue(value) {
+		if !part.parseJSONValue() {
 			part.failf(1, "a number is too large; quote it")
 		}
 		p.objects, p.faults = append(p.objects, part.objects...), append(p.faults, part.faults...)
 	}
-	if brokenLine > 0 {
+	if err != nil && isTooDeep(err) {
+		p.failTooDeep(brokenLine)
+	} else if err != nil {
 		// The library's message quotes the input.
 		p.failf(brokenLine, "invalid JSON; look for a missing or extra comma, quote or bracket, and for a bad escape or a line break within a string")
 	}
 }
 
 // parseJSONValue reports whether the document was one JSON value.
-func (p *parser) parseJSONValue(d *document) bool {
+func (p *parser) parseJSONValue() bool {
 	var value any
-	repeats, err := kjson.UnmarshalStrict([]byte(d.text), &value, kjson.DisallowDuplicateFields)
+	repeats, err := kjson.UnmarshalStrict([]byte(p.document.text), &value, kjson.DisallowDuplicateFields)
 	if err != nil {
 		return false
 	}
@@ -59,7 +60,7 @@ func (p *parser) parseJSONValue(d *document) bool {
 	case len(repeats) > 0:
 		p.failRepeatedJSONKeys()
 	default:
-		p.collect(value, jsonPosition{text: d.text, first: 1}, nil)
+		p.collect(value, jsonPosition{text: p.document.text, first: 1}, nil)
 	}
 	return true
 }
@@ -97,8 +98,8 @@ func settleNumbers(value any, depth int) (_ any, ok bool) {
 	return value, true
 }
 
-// splitJSON returns the values of a stream up to its first fault, and that fault's line or 0.
-func splitJSON(text string) (values []*document, brokenLine int) {
+// splitJSON returns the values of a stream up to its first fault, and that fault's line.
+func splitJSON(text string) (values []*document, brokenLine int, _ error) {
 	scan := newJSONScanner(text, 1)
 	for {
 		value, err := scan.value()
@@ -107,7 +108,7 @@ func splitJSON(text string) (values []*document, brokenLine int) {
 			continue
 		}
 		if errors.Is(err, io.EOF) {
-			return values, 0
+			return values, 0, nil
 		}
 		// The offset in a decoder's error is not reliable after its first value.
 		start, end := int(scan.InputOffset()), len(text)-1
@@ -115,7 +116,7 @@ func splitJSON(text string) (values []*document, brokenLine int) {
 		if errors.As(json.Unmarshal([]byte(text[start:]), new(json.RawMessage)), &syntax) {
 			end = start + max(int(syntax.Offset)-1, 0)
 		}
-		return values, scan.lineAt(end)
+		return values, scan.lineAt(end), err
 	}
 }
 

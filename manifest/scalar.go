@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	kjson "sigs.k8s.io/json"
@@ -82,4 +83,37 @@ func askKubectl(text string) (fields map[string]any, ok bool) {
 	data, err := kubeyaml.YAMLToJSON([]byte(text))
 	ok = err == nil && kjson.UnmarshalCaseSensitivePreserveInts(data, &fields) == nil
 	return fields, ok
+}
+
+// restoreBareTags finds the tag "!", which makes a string of "! 12". The parser leaves no trace of it but the node's column.
+func restoreBareTags(tree *yaml.Node, text string) {
+	if !strings.Contains(text, "! ") {
+		return
+	}
+	tagged := map[[2]int]bool{}
+	for number, line := range strings.Split(text, "\n") {
+		column := 0
+		for offset := range line {
+			if column++; strings.HasPrefix(skipAnchor(line[offset:]), "! ") {
+				tagged[[2]int{number + 1, column}] = true
+			}
+		}
+	}
+	var walk func(*yaml.Node)
+	walk = func(node *yaml.Node) {
+		if node.Kind == yaml.ScalarNode && node.Style == 0 && tagged[[2]int{node.Line, node.Column}] {
+			node.Style = yaml.DoubleQuotedStyle
+		}
+		for _, child := range node.Content {
+			walk(child)
+		}
+	}
+	walk(tree)
+}
+
+func skipAnchor(text string) string {
+	if name, found := strings.CutPrefix(text, "&"); found {
+		return strings.TrimLeft(strings.TrimLeftFunc(name, func(r rune) bool { return r != ' ' && r != '&' }), " ")
+	}
+	return text
 }

@@ -16,7 +16,7 @@ const searchBudget = 1 << 20
 func (p *parser) failSyntax(err error) {
 	line, problem := splitYAMLError(err)
 	lines := slices.Collect(strings.Lines(p.document.text))
-	if strings.Contains(problem, "exceeded max depth") {
+	if isTooDeep(err) {
 		p.failTooDeep(line)
 		return
 	}
@@ -32,6 +32,9 @@ func (p *parser) failSyntax(err error) {
 	p.failf(line, "invalid YAML: %s", problem)
 }
 
+// isTooDeep knows the words in which both the YAML and the JSON library give up, far beyond MaxDepth.
+func isTooDeep(err error) bool { return strings.Contains(err.Error(), "exceeded max depth") }
+
 func splitYAMLError(err error) (line int, problem string) {
 	problem = strings.TrimPrefix(err.Error(), "yaml: ")
 	if rest, found := strings.CutPrefix(problem, "line "); found {
@@ -46,10 +49,11 @@ func splitYAMLError(err error) (line int, problem string) {
 // firstFaultyLine finds the shortest beginning of the document that fails as the whole does.
 // The library names the start of the enclosing block, which may be far above, or no line at all.
 func firstFaultyLine(lines []string, fault error) int {
-	_, problem := splitYAMLError(fault)
-	// Where the text ends too early, the line in the message may be that of the end.
-	unfinished := strings.Contains(problem, "end of stream")
-	if line, _ := splitYAMLError(fault); unfinished && line <= len(lines) {
+	if line, problem := splitYAMLError(fault); strings.Contains(problem, "end of stream") {
+		// This is the line of the open quote, except that for the first line the library names the end.
+		if line > len(lines) {
+			return 1
+		}
 		return line
 	}
 	return 1 + sort.Search(len(lines)-1, func(i int) bool {

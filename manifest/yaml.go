@@ -19,6 +19,7 @@ func (p *parser) parseYAML() bool {
 		if !p.affordAliases(tree) {
 			continue
 		}
+		restoreBareTags(tree, p.document.text)
 		before := len(p.faults)
 		c := converter{parser: p}
 		if value := c.value(tree, 1); len(p.faults) == before {

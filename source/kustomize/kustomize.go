@@ -1,42 +1,128 @@
 // Package kustomize builds a kustomization in-process, with the result of `kustomize build`.
+//
+// As there, plugins and Helm charts are turned off, and a base in a Git repository is fetched with the git program.
 package kustomize
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/source"
 )
 
 // Is reports whether the folder holds a kustomization.
-func Is(dir string) bool {
-	return slices.ContainsFunc(konfig.RecognizedKustomizationFileNames(), func(name string) bool {
-		info, err := os.Stat(filepath.Join(dir, name))
-		return err == nil && !info.IsDir()
-	})
+func Is(dir string) bool { return kustomizationIn(dir) != "" }
+
+func kustomizationIn(dir string) string {
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		path := filepath.Join(dir, name)
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+			return path
+		}
+	}
+	return ""
+}
+
+func isKustomization(path string) bool {
+	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path))
 }
 
 // New returns the source that builds the kustomization in a folder.
+// Each object's origin is the file that first defined it.
 func New(dir string) source.Source {
-	return source.Func(func(context.Context, source.Target) (source.Input, error) {
-		options := krusty.MakeDefaultOptions()
-		options.Reorder = krusty.ReorderOptionUnspecified
-		built, err := krusty.MakeKustomizer(options).Run(filesys.MakeFsOnDisk(), dir)
-		if err != nil {
+	return source.Func(func(ctx context.Context, _ source.Target) (source.Input, error) {
+		if err := ctx.Err(); err != nil {
 			return source.Input{}, err
 		}
-		data, err := built.AsYaml()
-		if err != nil {
-			return source.Input{}, err
+		// A build cannot be interrupted, so one that is no longer wanted is left to finish.
+		var objects []manifest.Object
+		done := make(chan error, 1)
+		go func() {
+			var err error
+			objects, err = build(dir)
+			done <- err
+		}()
+		select {
+		case err := <-done:
+			return source.Input{Objects: objects}, err
+		case <-ctx.Done():
+			return source.Input{}, ctx.Err()
 		}
-		objects, err := manifest.Parse(dir, data)
-		return source.Input{Objects: objects}, err
 	})
+}
+
+func build(dir string) ([]manifest.Object, error) {
+	if !Is(dir) {
+		return nil, &manifest.Error{Origin: manifest.Origin{File: dir}, Message: "no kustomization.yaml is in this folder"}
+	}
+	files := newFiles(dir, true)
+	objects, err := files.build()
+	// kustomize tracks origins in an annotation, which a replacement can copy and a patch can trip over.
+	if len(files.faults) == 0 && files.addedTracking && (err != nil || slices.ContainsFunc(objects, mentionsOrigin)) {
+		return newFiles(dir, false).build()
+	}
+	return objects, err
+}
+
+func (f *files) build() ([]manifest.Object, error) {
+	built, err := f.run()
+	if len(f.faults) > 0 {
+		return nil, errors.Join(f.faults...)
+	}
+	if err != nil {
+		return nil, f.explain(err)
+	}
+	var objects []manifest.Object
+	var faults []error
+	for _, resource := range built.Resources() {
+		origin := f.originOf(resource)
+		data, err := resource.MarshalJSON()
+		if err != nil {
+			faults = append(faults, f.explain(fmt.Errorf("%s %s: %w", resource.GetKind(), resource.GetName(), err)))
+			continue
+		}
+		parsed, err := manifest.Parse(origin.File, data)
+		if err != nil {
+			faults = append(faults, err)
+		}
+		for _, object := range parsed {
+			if f.addedTracking {
+				removeOrigin(object)
+			}
+			objects = append(objects, manifest.Object{Unstructured: object.Unstructured, Origin: origin})
+		}
+	}
+	return objects, errors.Join(faults...)
+}
+
+// oneBuild guards the OpenAPI schema, which kustomize keeps in a global.
+var oneBuild sync.Mutex
+
+func (f *files) run() (built resmap.ResMap, err error) {
+	oneBuild.Lock()
+	defer oneBuild.Unlock()
+	defer func() {
+		if f.customSchema {
+			openapi.ResetOpenAPI()
+		}
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("kustomize gave up on this input: %v", cause)
+		}
+	}()
+	options := krusty.MakeDefaultOptions()
+	// This is the command's default. The library's is not to sort.
+	options.Reorder = krusty.ReorderOptionUnspecified
+	// An absolute path cannot be taken for a Git address.
+	return krusty.MakeKustomizer(options).Run(f, f.root)
 }

@@ -1,0 +1,93 @@
+package kustomize
+
+import (
+	"bytes"
+	"encoding/base64"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// secrets returns whatever may be a Secret's value in the files that the build read.
+// A build that failed has no objects to take them from.
+func (f *files) secrets() secretValues {
+	found := secretValues{}
+	for path, data := range f.contents {
+		if f.roles[path] == secretSource {
+			found.add(string(data))
+		} else {
+			found.searchText(data)
+		}
+	}
+	return found
+}
+
+type secretValues map[string]bool
+
+// add takes each line by itself too, and the value of each KEY=VALUE.
+func (s secretValues) add(text string) {
+	s[base64.StdEncoding.EncodeToString([]byte(text))] = true
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		s[line] = true
+		if _, value, found := strings.Cut(line, "="); found {
+			s[strings.Trim(value, `"'`)] = true
+			s[base64.StdEncoding.EncodeToString([]byte(value))] = true
+			// A stray line of base64 is read as a key.
+			s[strings.TrimRight(line, "=")] = true
+		}
+	}
+}
+
+func (s secretValues) searchText(data []byte) {
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	for {
+		var document yaml.Node
+		if decoder.Decode(&document) != nil {
+			return
+		}
+		s.search(&document, false)
+	}
+}
+
+func (s secretValues) search(node *yaml.Node, secret bool) {
+	switch node.Kind {
+	case yaml.ScalarNode:
+		if secret {
+			s.add(node.Value)
+		}
+	case yaml.AliasNode:
+		if secret {
+			s.add(node.Alias.Value)
+		}
+	case yaml.MappingNode:
+		isConfigMap := field(node, "kind") == "ConfigMap"
+		patchesData := strings.HasPrefix(field(node, "path"), "/data") || strings.HasPrefix(field(node, "path"), "/stringData")
+		for i := 0; i < len(node.Content); i += 2 {
+			switch key, value := node.Content[i].Value, node.Content[i+1]; key {
+			case "configMapGenerator":
+			case "data", "stringData", "literals":
+				s.search(value, !isConfigMap)
+			case "patch", "patchesStrategicMerge":
+				for _, patch := range append([]*yaml.Node{value}, value.Content...) {
+					s.searchText([]byte(patch.Value))
+				}
+			default:
+				s.search(value, secret || key == "value" && patchesData)
+			}
+		}
+	default:
+		for _, child := range node.Content {
+			s.search(child, secret)
+		}
+	}
+}
+
+func field(mapping *yaml.Node, key string) string {
+	for i := 0; i < len(mapping.Content); i += 2 {
+		if mapping.Content[i].Value == key {
+			return mapping.Content[i+1].Value
+		}
+	}
+	return ""
+}
