@@ -73,7 +73,7 @@ func (o *output) parse(file, document string) ([]manifest.Object, []*manifest.Er
 	if err != nil {
 		if mended, keys := dropRepeatedKeys(document); len(keys) > 0 {
 			if objects, err = manifest.Parse(file, mended); err == nil {
-				o.warnf("%s: %s is set more than once; as in Helm, the last one counts", file, strings.Join(keys, ", "))
+				o.warnf("%s: repeats %s; as in Helm, the last value counts", file, strings.Join(keys, ", "))
 			}
 		}
 	}
