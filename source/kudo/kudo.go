@@ -1,30 +1,89 @@
-// Package kudo reads KUDO operator packages and turns them into plans.
+// Package kudo runs KUDO operator packages with no controller. It works out which plan a run needs,
+// and renders it as a [plan.Plan]. The app is KUDO's instance.
 package kudo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
+	"sync"
 
 	"github.com/settle/settle/source"
 )
 
 // Options say how to run a package.
 type Options struct {
-	Parameters     []string
+	// Parameters are NAME=VALUE pairs. They win over ParameterFiles.
+	Parameters []string
+	// ParameterFiles are paths of YAML maps from name to value. A later file wins.
 	ParameterFiles []string
-	Plan           string
-	Packages       string
-	PipeImage      string
-	Dir            string
+	// Plan names the plan to run. When it is empty, what has changed decides.
+	Plan string
+	// Packages is a folder that holds child packages, as folders or .tgz files.
+	Packages string
+	// PipeImage is the image of the container that Pipe tasks copy from. It needs sh, sleep and cat.
+	// The default is busybox.
+	PipeImage string
+	// Dir is the package's folder on disk, if it has one. Without it, paths to children cannot leave the package.
+	Dir string
 }
 
-// Is reports whether fsys holds a package.
-func Is(fsys fs.FS) bool { return false }
+// Is reports whether fsys holds a package. A manifest that happens to be called operator.yaml does not make one.
+func Is(fsys fs.FS) bool {
+	data, err := readText(fsys, operatorFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false
+	}
+	root, faults := parseYAML(operatorFile, data)
+	if err != nil || faults != nil {
+		// A damaged package is better reported as one.
+		_, err := fs.Stat(fsys, paramsFile)
+		return err == nil
+	}
+	return hasKey(root, "operatorVersion") || hasKey(root, "plans") && hasKey(root, "tasks")
+}
 
-// New returns a source for the package in fsys.
+// New returns a source for the package in fsys. The name stands for the package in origins and messages.
+// Files are read once, by the first Render.
 func New(fsys fs.FS, name string, o Options) source.Source {
-	return source.Func(func(context.Context, source.Target) (source.Input, error) {
-		return source.Input{}, errors.ErrUnsupported
+	read := sync.OnceValue(func() inputs {
+		var in inputs
+		in.operator = newLibrary(o.Packages, &in.faults).load(location{fsys: fsys, name: name, dir: o.Dir})
+		in.given = readGiven(o, &in.faults)
+		return in
 	})
+	return source.Func(func(ctx context.Context, target source.Target) (source.Input, error) {
+		return render(ctx, read(), o, target)
+	})
+}
+
+// inputs is all that comes from files and flags. Rendering does not change it.
+type inputs struct {
+	// operator is nil if the package is unsound.
+	operator *operator
+	given    map[string]setting
+	faults   findings
+}
+
+func render(ctx context.Context, in inputs, o Options, target source.Target) (source.Input, error) {
+	r := &run{
+		findings:  in.faults.clone(),
+		cluster:   target.Cluster,
+		namespace: cmp.Or(target.Namespace, "default"),
+		pipeImage: cmp.Or(o.PipeImage, "busybox"),
+		parents:   map[string]string{},
+	}
+	var out source.Input
+	if in.operator != nil {
+		var err error
+		if out, err = r.input(ctx, in, o.Plan, target.App); err != nil {
+			r.add(err)
+		}
+	}
+	if err := cmp.Or(ctx.Err(), r.err()); err != nil {
+		return source.Input{Warnings: r.warnings, Secrets: r.secrets}, err
+	}
+	out.Warnings, out.Secrets = r.warnings, r.secrets
+	return out, nil
 }

@@ -1,0 +1,85 @@
+package kudo
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// looksSecret judges by name, as KUDO's format has no mark for secrets.
+func looksSecret(name string) bool {
+	words := wordsOf(name)
+	if len(words) == 0 {
+		return false
+	}
+	last := words[len(words)-1]
+	switch last {
+	case "name", "file", "path", "ref", "enabled", "length", "ms", "seconds":
+		return false
+	case "key", "apikey", "pass":
+		return true
+	}
+	return slices.ContainsFunc(words, func(word string) bool {
+		for _, ending := range []string{"password", "passwd", "passphrase", "pwd", "secret", "token", "credential", "credentials"} {
+			if strings.HasSuffix(word, ending) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// wordsOf splits DB_PASSWORD, db.password and dbPassword alike.
+func wordsOf(name string) []string {
+	var spaced strings.Builder
+	previous := ' '
+	for _, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		previous = r
+	}
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+// noteSecrets remembers a value if the parameter looks secret, and the fields within it that do.
+func (r *run) noteSecrets(p *parameter, value string) {
+	decoded, err := p.decode(value)
+	if err != nil {
+		decoded = value
+	}
+	r.noteWithin(p.name, decoded, looksSecret(p.name))
+}
+
+func (r *run) noteWithin(name string, value any, secret bool) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			r.noteWithin(name, item, secret)
+		}
+	case map[string]any:
+		for _, key := range names(value) {
+			r.noteWithin(key, value[key], secret || looksSecret(key))
+		}
+	case string:
+		// Masking "true", or a placeholder such as PASSWORD=password, would hide ordinary words and protect nothing.
+		isOrdinary := value == "true" || value == "false" || slices.Contains(wordsOf(name), value)
+		if secret && value != "" && !isOrdinary && !slices.Contains(r.secrets, value) {
+			r.secrets = append(r.secrets, value)
+		}
+	}
+}
+
+// scrub masks secrets in a message that a template or a parser wrote.
+func (r *run) scrub(message string) string {
+	longestFirst := slices.SortedFunc(slices.Values(r.secrets), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	var pairs []string
+	for _, secret := range longestFirst {
+		quoted := strconv.Quote(secret)
+		pairs = append(pairs, quoted[1:len(quoted)-1], "***", secret, "***")
+	}
+	return strings.NewReplacer(pairs...).Replace(message)
+}

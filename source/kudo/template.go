@@ -1,0 +1,210 @@
+package kudo
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"text/template"
+	"text/template/parse"
+
+	"github.com/settle/settle/manifest"
+)
+
+const maxOutput = 64 << 20
+
+// templateName stands in the library's messages, where a path's colons and percent signs would be in the way.
+const templateName = "file"
+
+// templateFile is parsed when a plan first needs it.
+type templateFile struct {
+	file   string
+	source string
+	parse  func() (*template.Template, error)
+	// lines maps the first byte of each piece of literal text to its line. It is filled by parse.
+	lines map[*byte]int
+}
+
+func newTemplateFile(file, source string) *templateFile {
+	t := &templateFile{file: file, source: source, lines: map[*byte]int{}}
+	t.parse = sync.OnceValues(func() (*template.Template, error) {
+		parsed, err := template.New(templateName).Option("missingkey=error").Funcs(functions()).Parse(source)
+		if err != nil {
+			return nil, err
+		}
+		for _, defined := range parsed.Templates() {
+			t.noteLines(defined.Root, &lineCounter{source: source, line: 1})
+		}
+		return parsed, nil
+	})
+	return t
+}
+
+func (t *templateFile) noteLines(list *parse.ListNode, counter *lineCounter) {
+	if list == nil {
+		return
+	}
+	for _, node := range list.Nodes {
+		var branch parse.BranchNode
+		switch node := node.(type) {
+		case *parse.TextNode:
+			if len(node.Text) > 0 {
+				t.lines[&node.Text[0]] = counter.lineAt(int(node.Pos))
+			}
+		case *parse.IfNode:
+			branch = node.BranchNode
+		case *parse.RangeNode:
+			branch = node.BranchNode
+		case *parse.WithNode:
+			branch = node.BranchNode
+		}
+		t.noteLines(branch.List, counter)
+		t.noteLines(branch.ElseList, counter)
+	}
+}
+
+// lineCounter turns rising offsets into lines.
+type lineCounter struct {
+	source       string
+	offset, line int
+}
+
+func (c *lineCounter) lineAt(offset int) int {
+	if offset > c.offset {
+		c.line += strings.Count(c.source[c.offset:offset], "\n")
+		c.offset = offset
+	}
+	return c.line
+}
+
+// output is rendered text that knows which line of the template made each of its lines.
+type output struct {
+	template *templateFile
+	stopped  func() error
+	text     []byte
+	// lines has an entry for each line that holds more than spaces.
+	lines         map[int]int
+	line, current int
+}
+
+// Write tells literal text from an action's result by its address, as text/template writes the parsed bytes themselves.
+func (o *output) Write(p []byte) (int, error) {
+	if len(o.text)+len(p) > maxOutput {
+		return 0, fmt.Errorf("renders to more than the limit of %d MiB", maxOutput>>20)
+	}
+	if err := o.stopped(); err != nil || len(p) == 0 {
+		return 0, err
+	}
+	start, isLiteral := o.template.lines[&p[0]]
+	if isLiteral {
+		o.current = start
+	}
+	for piece := range bytes.Lines(p) {
+		if o.lines[o.line] == 0 && len(bytes.TrimSpace(piece)) > 0 {
+			o.lines[o.line] = o.current
+		}
+		if piece[len(piece)-1] == '\n' {
+			o.line++
+			if isLiteral {
+				o.current++
+			}
+		}
+	}
+	o.text = append(o.text, p...)
+	return len(p), nil
+}
+
+// place turns a place in the rendered text into one in the template.
+func (o *output) place(rendered manifest.Origin) manifest.Origin {
+	line := min(rendered.Line, o.line)
+	for line > 0 && o.lines[line] == 0 {
+		line--
+	}
+	return manifest.Origin{File: o.template.file, Line: o.lines[line]}
+}
+
+// execute renders a template. A child's parameter file belongs to no step, so it has no position and sees no pipes.
+func (in *instance) execute(ctx context.Context, name word, at *position) (*output, bool) {
+	t := in.pkg.templates[name.text]
+	out := &output{template: t, stopped: ctx.Err, lines: map[int]int{}, line: 1, current: 1}
+	variables := in.variables(at)
+	parsed, err := t.parse()
+	if err == nil {
+		err = parsed.Execute(out, variables)
+	}
+	if err != nil {
+		in.add(in.templateFault(t, err, variables))
+	}
+	return out, err == nil
+}
+
+// variables are made anew for each template, as functions such as set change maps.
+func (in *instance) variables(at *position) map[string]any {
+	params := make(map[string]any, len(in.pkg.parameters))
+	for name, p := range in.pkg.parameters {
+		value, _ := in.after.value(name)
+		// A value that does not decode has been reported already.
+		params[name], _ = p.decode(value)
+	}
+	variables := map[string]any{
+		"Name": in.name, "Namespace": in.namespace, "Params": params,
+		"OperatorName": in.pkg.Name.text, "OperatorVersion": in.pkg.OperatorVersion.text, "AppVersion": in.pkg.AppVersion.text,
+	}
+	if at != nil {
+		variables["PlanName"], variables["PhaseName"], variables["StepName"] = at.plan, at.phase, at.step
+		variables["Pipes"] = in.after.Pipes
+	}
+	return variables
+}
+
+var (
+	templateMessage = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)^template: ` + templateName + `:(\d+)(?::\d+)?: (?:executing "[^"]*" )?(.*)`)
+	})
+	missingKey = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^at <(\S*)>: map has no entry for key "(\w+)"$`)
+	})
+	missingFunction = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^function "(\w+)" not defined$`) })
+)
+
+func (in *instance) templateFault(t *templateFile, err error, variables map[string]any) error {
+	at, message := manifest.Origin{File: t.file}, err.Error()
+	if match := templateMessage().FindStringSubmatch(message); match != nil {
+		at.Line, _ = strconv.Atoi(match[1])
+		message = strings.ReplaceAll(match[2], "started at "+templateName+":", "started on line ")
+	}
+	if match := missingFunction().FindStringSubmatch(message); match != nil {
+		return faultf(at, "KUDO's templates have no function %s%s", match[1], suggest(match[1], names(functions())))
+	}
+	if match := missingKey().FindStringSubmatch(message); match != nil {
+		field, key := strings.TrimPrefix(match[1], "$")+".", match[2]
+		switch {
+		case strings.HasPrefix(field, ".Params."+key+"."):
+			return faultf(at, "%s", in.pkg.noSuchParameter(key))
+		case strings.HasPrefix(field, ".Pipes."+key+"."):
+			return faultf(at, "no Pipe task of this plan or an earlier one has the key %s%s", key, suggest(key, names(in.after.Pipes)))
+		case strings.HasPrefix(field, "."+key+".") && variables[key] == nil:
+			return faultf(at, "there is no variable .%s here%s", key, suggest(key, names(variables)))
+		}
+	}
+	return faultf(at, "%s", in.scrub(message))
+}
+
+// placed returns a parser's faults with the template's lines, and without secrets.
+func (in *instance) placed(out *output, err error) (faults []*manifest.Error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, err := range joined.Unwrap() {
+			faults = append(faults, in.placed(out, err)...)
+		}
+		return faults
+	}
+	fault, ok := errors.AsType[*manifest.Error](err)
+	if !ok {
+		fault = &manifest.Error{Message: err.Error()}
+	}
+	return []*manifest.Error{faultf(out.place(fault.Origin), "after rendering: %s", in.scrub(fault.Message))}
+}
