@@ -31,7 +31,7 @@ type Options struct {
 	Data bool
 }
 
-// Ending is how a command ended, and what it has to show. At most one of the fields from Run on is set.
+// Ending is how a command ended, and what it has to show. At most one of the fields from Run to Document is set.
 type Ending struct {
 	Outcome  report.Outcome
 	ExitCode int
@@ -45,13 +45,14 @@ type Ending struct {
 	Checked   []report.Object
 	Apps      *[]report.App
 	Revisions *[]report.Revision
-	Fact      *Fact
+
+	// Document is printed exactly as it is, and Facts stand for it in JSON.
+	Document string
+	Facts    Facts
 }
 
-// Fact is the answer of a command that has only one thing to say.
-type Fact struct {
-	// Text is printed as it is, on standard output.
-	Text       string `json:"-"`
+// Facts are the answers of commands that have only one thing to say.
+type Facts struct {
 	Release    string `json:"release,omitempty"`
 	Kubeconfig string `json:"kubeconfig,omitempty"`
 }
@@ -159,6 +160,7 @@ func (d *Display) End(e Ending) error {
 		d.endJSON(e)
 	} else {
 		d.out.print(d.product(e))
+		d.out.printExactly(e.Document)
 	}
 	err := d.out.flush()
 	d.explain(e)
@@ -203,8 +205,6 @@ func (d *Display) product(e Ending) string {
 		return apps(paint, *e.Apps, when)
 	case e.Revisions != nil:
 		return revisions(paint, *e.Revisions, when)
-	case e.Fact != nil:
-		return text.Block(e.Fact.Text)
 	}
 	return ""
 }
@@ -213,7 +213,7 @@ func (d *Display) product(e Ending) string {
 // do not keep the order of two streams. Whoever sees only standard error gets their headlines.
 func (d *Display) explain(e Ending) {
 	if d.github != nil {
-		d.asides.printCommands(d.github.annotations(e))
+		d.asides.printExactly(d.github.annotations(e))
 		if err := d.github.summarize(d.board.operation(), e); err != nil {
 			d.err.print("warning: cannot write the job summary: " + text.Line(err.Error()) + "\n")
 		}

@@ -32,7 +32,7 @@ type resultLine struct {
 	ExitCode int            `json:"exitCode"`
 	Error    string         `json:"error,omitempty"`
 	*report.Result
-	*Fact
+	Facts
 	Run       *report.Run       `json:"run,omitempty"`
 	Changes   *int              `json:"changes,omitempty"`
 	Unchanged *int              `json:"unchanged,omitempty"`
@@ -57,12 +57,12 @@ func (d *Display) encode(line any) {
 		return
 	}
 	// The escape keeps the value, and keeps GitHub Actions from finding a command within the line.
-	d.out.printCommands(strings.ReplaceAll(out.String(), legacyCommand, `#\u0023[`))
+	d.out.printExactly(strings.ReplaceAll(out.String(), legacyCommand, `#\u0023[`))
 }
 
 func (d *Display) endJSON(e Ending) {
 	result := report.Result{Took: report.Duration(d.now().Sub(d.board.started))}
-	line := resultLine{Type: "result", Version: jsonVersion, Outcome: e.Outcome, ExitCode: e.ExitCode, Result: &result, Fact: e.Fact}
+	line := resultLine{Type: "result", Version: jsonVersion, Outcome: e.Outcome, ExitCode: e.ExitCode, Result: &result, Facts: e.Facts}
 	if e.Err != nil {
 		line.Error = text.Block(e.Err.Error())
 	}

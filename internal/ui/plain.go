@@ -21,13 +21,14 @@ type plain struct {
 	out   *stream
 	board *board
 	every time.Duration
+	now   func() time.Time
 	// heart is nil before the first line.
 	heart   *time.Timer
 	stopped bool
 }
 
 func newPlain(out *stream, b *board, every time.Duration) *plain {
-	return &plain{out: out, board: b, every: every}
+	return &plain{out: out, board: b, every: every, now: time.Now}
 }
 
 func (p *plain) show(e report.Event) {
@@ -74,7 +75,7 @@ func (p *plain) change(word, subject, detail string) {
 }
 
 func (p *plain) line(s string) {
-	p.out.print(fmt.Sprintf("%6.1fs  %s\n", time.Since(p.board.started).Seconds(), s))
+	p.out.print(fmt.Sprintf("%6.1fs  %s\n", p.now().Sub(p.board.started).Seconds(), s))
 	if p.heart == nil {
 		p.heart = time.AfterFunc(p.every, p.beat)
 	} else {

@@ -29,11 +29,11 @@ func (s *stream) print(lines string) {
 	if s.guarded {
 		lines = disarm(lines)
 	}
-	s.printCommands(lines)
+	s.printExactly(lines)
 }
 
-// printCommands prints lines exactly as they are.
-func (s *stream) printCommands(lines string) {
+// printExactly prints lines exactly as they are.
+func (s *stream) printExactly(lines string) {
 	if lines == "" {
 		return
 	}

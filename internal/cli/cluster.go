@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/settle/settle"
+	"github.com/settle/settle/internal/text"
+	"github.com/settle/settle/report"
+)
+
+// clusterFlags say which cluster to reach, and as whom.
+type clusterFlags struct {
+	kubeconfig string
+	overrides  clientcmd.ConfigOverrides
+	sandbox    bool
+	verbose    bool
+}
+
+func (c *clusterFlags) bind(flags *pflag.FlagSet) {
+	names := clientcmd.RecommendedConfigOverrideFlags("")
+	names.ClusterOverrideFlags.APIServer.ShortName = "s"
+	names.CurrentContext.Description = "`NAME` of the kubeconfig context to use"
+	names.ContextOverrideFlags.Namespace.Description = "`NAMESPACE` of the app's record, and of objects that name none (default the context's)"
+	inSection(flags, kubectlSection, func(flags *pflag.FlagSet) { clientcmd.BindOverrideFlags(&c.overrides, flags, names) })
+	for _, everyday := range []string{clientcmd.FlagNamespace, clientcmd.FlagContext} {
+		delete(flags.Lookup(everyday).Annotations, sectionKey)
+	}
+	flags.StringVar(&c.kubeconfig, clientcmd.RecommendedConfigPathFlag, "", "kubeconfig `FILE` (default $KUBECONFIG, else ~/.kube/config)")
+	flags.BoolVar(&c.sandbox, "sandbox", false, "use the throwaway local cluster, and start it if needed")
+	flags.BoolVarP(&c.verbose, "verbose", "v", false, "log each request to standard error")
+}
+
+func (c *clusterFlags) loader() clientcmd.ClientConfig {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules = c.kubeconfig, nil
+	// With no defaults for the cluster, an empty kubeconfig is an error rather than localhost:8080.
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &c.overrides)
+}
+
+// config returns the connection and the default namespace.
+func (c *clusterFlags) config() (*rest.Config, string, error) {
+	loader := c.loader()
+	config, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		if raw, _ := loader.RawConfig(); len(raw.Contexts) > 0 && raw.CurrentContext == "" && c.overrides.CurrentContext == "" {
+			return nil, "", refusef("the kubeconfig has no current context: choose one with --context")
+		}
+		return nil, "", refusef("no cluster is configured: set KUBECONFIG or --kubeconfig, or add --sandbox to use a throwaway local one")
+	}
+	if err != nil {
+		return nil, "", refusef("cannot use the kubeconfig: %w", err)
+	}
+	namespace, _, err := loader.Namespace()
+	if err != nil {
+		return nil, "", refusef("cannot use the kubeconfig: %w", err)
+	}
+	// client-go drops these flags when it uses a pod's own credentials.
+	if as := c.overrides.AuthInfo; as.Impersonate != "" && config.Impersonate.UserName == "" {
+		config.Impersonate = rest.ImpersonationConfig{UserName: as.Impersonate, UID: as.ImpersonateUID, Groups: as.ImpersonateGroups}
+	}
+	return config, namespace, nil
+}
+
+// connect makes no request, though it may start the sandbox.
+func (in *invocation) connect(ctx context.Context, rules ruleFiles) (*settle.Client, error) {
+	registry, err := rules.registry()
+	if err != nil {
+		return nil, err
+	}
+	if c := &in.cluster; c.sandbox {
+		if err := c.sandboxAlone(); err != nil {
+			return nil, refuse(err)
+		}
+		if c.kubeconfig, err = in.startSandbox(ctx); err != nil {
+			return nil, err
+		}
+	}
+	config, namespace, err := in.cluster.config()
+	if err != nil {
+		return nil, err
+	}
+	if in.cluster.verbose {
+		config.Wrap(logRequests(in.tell))
+	}
+	client, err := settle.New(config, settle.WithRules(registry), settle.WithNamespace(namespace))
+	if err != nil {
+		return nil, refuse(err)
+	}
+	return client, nil
+}
+
+func (c *clusterFlags) sandboxAlone() error {
+	if chosen := c.choice(); len(chosen) > 0 {
+		return fmt.Errorf("--sandbox and %s each choose a cluster: give only one", chosen[0])
+	}
+	if c.overrides.ClusterInfo.Server != "" {
+		return errors.New("--sandbox and --server each choose a cluster: give only one")
+	}
+	return nil
+}
+
+// choice returns the flags that pick from a kubeconfig. None of them holds a credential.
+func (c *clusterFlags) choice() []string {
+	var words []string
+	for _, flag := range [][2]string{
+		{"--kubeconfig", c.kubeconfig}, {"--context", c.overrides.CurrentContext},
+		{"--cluster", c.overrides.Context.Cluster}, {"--user", c.overrides.Context.AuthInfo},
+	} {
+		if flag[1] != "" {
+			words = append(words, flag[:]...)
+		}
+	}
+	return words
+}
+
+// aimCommands makes the commands that failures suggest reach the cluster that this run used.
+func (c *clusterFlags) aimCommands(failures []*report.Failure) {
+	words := c.choice()
+	for _, f := range failures {
+		if rest, found := strings.CutPrefix(f.Command, "kubectl "); found && len(words) > 0 {
+			f.Command = "kubectl " + text.Command(words...) + " " + rest
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/settle/settle"
+	"github.com/settle/settle/internal/ui"
+)
+
+func (in *invocation) deleteCommand() *cobra.Command {
+	var (
+		options = settle.DeleteOptions{OnEvent: in.onEvent}
+		rules   ruleFiles
+	)
+	cmd := &cobra.Command{
+		Use:   "delete -a APP [--all]",
+		Short: "Delete an app in reverse order, and wait until it is gone",
+		Long: `Delete an app's objects in reverse order, wait until they are gone, then remove its record.
+
+Namespaces, CRDs and PersistentVolumeClaims are kept and listed, unless --all is given.
+Objects that are marked to be kept stay even then.`,
+		Example: `  # Delete an app, but keep its data
+  settle delete -a shop
+
+  # Delete its claims, CRDs and Namespaces too
+  settle delete -a shop --all`,
+		SuggestFor: []string{"uninstall", "destroy", "remove"},
+		Args:       noArguments,
+		RunE: in.runs(func(ctx context.Context, _ []string) (ui.Ending, error) {
+			client, err := in.connect(ctx, rules)
+			if err != nil {
+				return ui.Ending{}, err
+			}
+			result, err := client.Delete(ctx, options)
+			return ui.Ending{Run: result}, err
+		}),
+	}
+	in.requiredAppFlag(cmd, &options.App)
+	cmd.Flags().BoolVar(&options.All, "all", false, "delete Namespaces, CRDs and PersistentVolumeClaims too")
+	onByDefault(cmd.Flags(), &options.NoWait, "wait", "wait until the objects are gone")
+	patienceFlags(cmd.Flags(), &options.Patience)
+	lockTimeoutFlag(cmd.Flags(), &options.LockTimeout)
+	rules.bind(cmd.Flags())
+	return cmd
+}

@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/settle/settle"
+	"github.com/settle/settle/internal/ui"
+)
+
+func (in *invocation) diffCommand() *cobra.Command {
+	var (
+		options = settle.ApplyOptions{OnEvent: in.onEvent}
+		sources sourceFlags
+		rules   ruleFiles
+	)
+	cmd := &cobra.Command{
+		Use:   "diff [-a APP] -f SOURCE...",
+		Short: "Show what apply would create, change and delete",
+		Long: `Show what apply would create, change and delete, as the server would make it. Nothing is
+written, and the values of Secrets are masked. Every flag of apply is accepted.
+
+Exit codes: 0 no changes, 1 changes, 2 error.
+
+` + sourceHelp,
+		Example: `  # See what a deploy would do
+  settle diff -a shop -f deploy/
+
+  # See what taking over a Helm release would do
+  settle diff -a shop -f ./chart --adopt`,
+		Annotations: map[string]string{printsData: "yes"},
+		Args:        noArguments,
+		PreRunE:     sources.require,
+		RunE: in.runs(func(ctx context.Context, _ []string) (ui.Ending, error) {
+			client, err := in.connect(ctx, rules)
+			if err != nil {
+				return ui.Ending{}, err
+			}
+			diff, err := client.DiffFrom(ctx, in.source(sources), options)
+			if err != nil {
+				return ui.Ending{}, err
+			}
+			return ui.Ending{Diff: diff}, nil
+		}),
+	}
+	in.appFlag(cmd, &options.App, "name of the `APP` that the objects make up")
+	sources.bind(cmd.Flags())
+	changeFlags(cmd.Flags(), &options)
+	unlisted := newFlagSet()
+	runFlags(unlisted, &options)
+	rules.bind(unlisted)
+	unlisted.VisitAll(func(flag *pflag.Flag) { flag.Hidden = flag.Name != "timeout" })
+	cmd.Flags().AddFlagSet(unlisted)
+	return cmd
+}

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+
+	"github.com/settle/settle/internal/ui"
+	"github.com/settle/settle/report"
+)
+
+// Annotations on commands.
+const (
+	// printsData marks a command whose standard output is its product, so that warnings go elsewhere.
+	printsData = "data"
+	// printsNoResult marks a command whose -o json is not the stream of events.
+	printsNoResult = "no-result"
+)
+
+// invocation is one run of the command line.
+type invocation struct {
+	// program is "settle" or "kubectl settle".
+	program        string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+
+	format  ui.Format
+	cluster clusterFlags
+
+	// display is nil until a command starts. A second signal reads it from another goroutine.
+	display atomic.Pointer[ui.Display]
+	ending  ui.Ending
+}
+
+// action is the body of a command. It may return something to show together with an error.
+type action func(ctx context.Context, args []string) (ui.Ending, error)
+
+// runs adapts an action to cobra.
+func (in *invocation) runs(do action) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		in.openDisplay(cmd)
+		in.ending, err = do(cmd.Context(), args)
+		return err
+	}
+}
+
+func (in *invocation) openDisplay(cmd *cobra.Command) {
+	o := ui.Options{Format: in.format, Stdout: in.stdout, Stderr: in.stderr, Getenv: os.Getenv, Data: cmd.Annotations[printsData] != ""}
+	if o.Format == ui.JSON && cmd.Annotations[printsNoResult] != "" {
+		o.Format = ui.Plain
+	}
+	in.display.Store(ui.New(o))
+}
+
+func (in *invocation) onEvent(e report.Event) { in.display.Load().Event(e) }
+
+// tell prints a line on standard error.
+func (in *invocation) tell(line string) {
+	_, _ = fmt.Fprintln(in.display.Load(), line) // A display takes every write.
+}
+
+func (in *invocation) abort() {
+	if display := in.display.Load(); display != nil {
+		display.Abort()
+	}
+}
+
+func (in *invocation) execute(ctx context.Context, argv []string) int {
+	in.program = "settle"
+	args := argv[1:]
+	switch strings.TrimSuffix(filepath.Base(argv[0]), ".exe") {
+	case "kubectl-settle":
+		in.program = "kubectl settle"
+	case "kubectl_complete-settle":
+		args = append([]string{cobra.ShellCompRequestCmd}, args...)
+	}
+	root := in.rootCommand()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	if in.display.Load() == nil {
+		if err == nil {
+			return exitSettled // It was help or completion.
+		}
+		err = refuse(fmt.Errorf("%w\nsee: %s --help", err, cmd.CommandPath()))
+		if asksForJSON(args) {
+			in.format = ui.JSON
+		}
+		in.openDisplay(cmd)
+	}
+	ending := conclude(cmd.Name(), in.ending, err)
+	if ending.Run != nil {
+		in.cluster.aimCommands(ending.Run.Failures)
+	}
+	// A run's verdict stands even if nobody could be told. For the others, the output is the whole point.
+	if err := in.display.Load().End(ending); err != nil && ending.Run == nil && !isClosedPipe(err) {
+		_, _ = fmt.Fprintln(in.stderr, "error:", err) // Nowhere is left to report it.
+		return conclude(cmd.Name(), ui.Ending{}, errors.Join(ending.Err, err)).ExitCode
+	}
+	return ending.ExitCode
+}
+
+// asksForJSON reads a command line that could not be parsed as far as its -o.
+func asksForJSON(args []string) bool {
+	for i, arg := range args {
+		if (arg == "-o" || arg == "--output") && i+1 < len(args) {
+			arg += "=" + args[i+1]
+		}
+		if slices.Contains([]string{"-ojson", "-o=json", "--output=json"}, arg) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/settle/settle/internal/load"
+	"github.com/settle/settle/source"
+)
+
+const sourceHelp = `SOURCE is a file, a folder, - for standard input, an https or oci URL, or a .tgz. A
+kustomization, Helm chart or KUDO package is recognised by its contents.`
+
+// sourceFlags are -f, and the flags of the formats that it may name.
+type sourceFlags struct {
+	names   []string
+	options load.Options
+}
+
+func (s *sourceFlags) bind(flags *pflag.FlagSet) {
+	flags.StringArrayVarP(&s.names, "filename", "f", nil, "`SOURCE` of objects; repeat for more")
+	inSection(flags, helmSection, func(flags *pflag.FlagSet) {
+		o := &s.options.Helm
+		flags.StringSliceVar(&o.Values, "values", nil, "values from a YAML `FILE` or URL; later ones win")
+		flags.StringArrayVar(&o.Set, "set", nil, "set values, as `KEY=VALUE`,KEY=VALUE")
+		flags.StringArrayVar(&o.SetString, "set-string", nil, "set values that stay strings, as `KEY=VALUE`")
+		flags.StringArrayVar(&o.SetFile, "set-file", nil, "set values to the contents of files, as `KEY=FILE`")
+		flags.StringArrayVar(&o.SetJSON, "set-json", nil, "set values from JSON, as `KEY=JSON`")
+		flags.StringArrayVar(&o.SetLiteral, "set-literal", nil, "set one string exactly as written, as `KEY=VALUE`")
+		flags.StringVar(&o.Repo, "repo", "", "`URL` of the repository in which -f names a chart")
+		flags.StringVar(&o.Version, "version", "", "`VERSION` or range of a remote chart (default the latest release)")
+		flags.BoolVar(&o.PlainHTTP, "plain-http", false, "allow repositories and registries without TLS")
+		flags.StringVar(&o.CAFile, "ca-file", "", "`FILE` of certificates to trust for repositories and registries")
+		flags.BoolVar(&o.SkipCRDs, "skip-crds", false, "leave out the charts' crds folders")
+		flags.StringVar(&o.KubeVersion, "kube-version", "", "Kubernetes `VERSION` that templates see (default the cluster's)")
+		flags.StringSliceVar(&o.APIVersions, "api-versions", nil, "further API `VERSIONS` that templates see")
+	})
+	inSection(flags, kudoSection, func(flags *pflag.FlagSet) {
+		o := &s.options.KUDO
+		flags.StringArrayVarP(&o.Parameters, "parameter", "p", nil, "set a parameter, as `NAME=VALUE`")
+		flags.StringArrayVarP(&o.ParameterFiles, "parameter-file", "P", nil, "parameters from a YAML `FILE`")
+		flags.StringVar(&o.Plan, "plan", "", "run this `PLAN`, rather than the one that the change triggers")
+		flags.StringVar(&o.Packages, "packages", "", "`FOLDER` of the packages that KudoOperator tasks name")
+		flags.StringVar(&o.PipeImage, "pipe-image", "", "`IMAGE` of the container that Pipe tasks copy files from")
+	})
+}
+
+// require is a PreRunE.
+func (s *sourceFlags) require(*cobra.Command, []string) error {
+	if len(s.names) == 0 {
+		return errors.New("name the input with -f: a file, a folder, a URL, or - for standard input")
+	}
+	return nil
+}
+
+func (in *invocation) source(s sourceFlags) source.Source {
+	s.options.Stdin = in.stdin
+	return load.Sources(s.names, s.options)
+}
