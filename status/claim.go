@@ -42,7 +42,7 @@ func judgeClaim(s Subject, claim *corev1.PersistentVolumeClaim) Verdict {
 		if len(classes) > 0 && classes[0].VolumeBindingMode == firstConsumer || availability == Unavailable && toldToAwaitConsumer(s) {
 			return Verdict{State: Ready, Reason: firstConsumer, Message: "it will be bound when a pod uses it"}
 		}
-		if availability == Known && len(classes) == 0 && s.saved == nil {
+		if availability == Known && len(classes) == 0 && s.saved == nil && !volumeOnOffer(s, class) {
 			return verdict.troubledBy(classMissing(class))
 		}
 	}
@@ -68,6 +68,14 @@ func claimClass(claim *corev1.PersistentVolumeClaim) string {
 
 func classMissing(class string) Trouble {
 	return missingTrouble(Missing{Object: manifest.Ref{Group: "storage.k8s.io", Kind: "StorageClass", Name: class}})
+}
+
+// volumeOnOffer allows for a class that is only a name shared by a claim and a volume made by hand.
+func volumeOnOffer(s Subject, class string) bool {
+	volumes, availability := Related[corev1.PersistentVolume](s, Query{Kind: corev1.SchemeGroupVersion.WithKind("PersistentVolume"), Optional: true})
+	return availability == Loading || slices.ContainsFunc(volumes, func(volume *corev1.PersistentVolume) bool {
+		return volume.Spec.StorageClassName == class && volume.Status.Phase != corev1.VolumeReleased
+	})
 }
 
 func toldToAwaitConsumer(s Subject) bool {

@@ -26,6 +26,8 @@ type replicaStatus struct {
 	UpdatedReplicas    int            `json:"updatedReplicas"`
 	ReadyReplicas      int            `json:"readyReplicas"`
 	AvailableReplicas  int            `json:"availableReplicas"`
+	CurrentReplicas    int            `json:"currentReplicas"`
+	CurrentRevision    string         `json:"currentRevision"`
 	UpdateRevision     string         `json:"updateRevision"`
 	Conditions         kubeConditions `json:"conditions"`
 }
@@ -87,7 +89,7 @@ func (deployment *deploymentView) judge(s Subject, memory *rolloutMemory) Verdic
 // The condition stays until a pod becomes ready, even after what held the pods back is mended.
 func mayRecover(s Subject, deadline kubeCondition, v Verdict, pods podSet) bool {
 	passed := deadline.LastUpdateTime.Time
-	if !predatesWait(s, passed) {
+	if !predatesRun(s, deadline) {
 		return false
 	}
 	mendable := func(t Trouble) bool {
@@ -102,6 +104,18 @@ func mayRecover(s Subject, deadline kubeCondition, v Verdict, pods podSet) bool 
 		return pod.CreationTimestamp.After(passed) || podCondition(pod, corev1.PodScheduled).LastTransitionTime.After(passed)
 	}
 	return s.Before != nil || slices.ContainsFunc(v.Troubles, mendable) || slices.ContainsFunc(pods.current, startedSince)
+}
+
+// predatesRun reports whether the Progressing condition was already there when this run came to the Deployment.
+func predatesRun(s Subject, progress kubeCondition) bool {
+	if s.Written != nil {
+		written, err := convert[withConditions](s.Written)
+		if err == nil {
+			before := written.Status.Conditions.get(progress.Type)
+			return before.Message == progress.Message && before.LastUpdateTime.Equal(&progress.LastUpdateTime)
+		}
+	}
+	return predatesWait(s, progress.LastUpdateTime.Time)
 }
 
 func pastDeadline(v Verdict, excused bool) Verdict {

@@ -78,10 +78,12 @@ func (deployment *deploymentView) pods(s Subject, r rollout, memory *rolloutMemo
 	case setsKnown == Unavailable, s.saved != nil && len(sets) == 0:
 		// The condition is all there is to go by. After a rollback it still names the abandoned ReplicaSet.
 		name := replicaSetIn(progress)
-		if name == "" || s.Before != nil && predatesWait(s, progress.LastUpdateTime.Time) {
+		pods := byName(name)
+		abandoned := progress.fails() && len(pods.all) > 0 && len(pods.current) != r.updated
+		if name == "" || abandoned || s.Before != nil && predatesRun(s, progress) {
 			return podSet{availability: Unavailable}, currentRevision{}
 		}
-		return byName(name), currentRevision{name: name}
+		return pods, currentRevision{name: name}
 	}
 	all := slices.DeleteFunc(selected, func(pod *corev1.Pod) bool {
 		return !slices.ContainsFunc(sets, func(set *appsv1.ReplicaSet) bool { return controlledBy(pod, set.UID) })

@@ -15,7 +15,7 @@ func (d *diagnosis) ofImage(c podContainer, waiting *corev1.ContainerStateWaitin
 	switch waiting.Reason {
 	case "InvalidImageName":
 		// A pod's image can be corrected in place, ahead of its status.
-		if strings.Contains(waiting.Message, `"`) && !strings.Contains(waiting.Message, strconv.Quote(image)) && d.subject.Before != nil && d.subject.Object.GetUID() == c.pod.UID {
+		if d.subject.Object.GetUID() == c.pod.UID && d.subject.Before != nil && !strings.Contains(waiting.Message, strconv.Quote(image)) {
 			return Trouble{}, false
 		}
 		return Trouble{Class: Certain, Cause: ImageInvalid, Message: fmt.Sprintf("image name %q is not valid", image)}, true
@@ -26,7 +26,7 @@ func (d *diagnosis) ofImage(c podContainer, waiting *corev1.ContainerStateWaitin
 	}
 	failure := pullFailure(waiting.Message)
 	if failure == "" {
-		// Kubelets before 1.32 say only that they are backing off.
+		// Older kubelets say only that they are backing off.
 		event := latestEvent(d.warnings.about(c.pod.UID), func(event *corev1.Event) bool {
 			return c.isSubjectOf(event) && strings.HasPrefix(event.Message, "Failed to pull image "+strconv.Quote(image))
 		})

@@ -67,7 +67,7 @@ func judgeJob(s Subject, job *jobView) Verdict {
 		return verdict
 	}
 	verdict = d.explain(verdict, tries)
-	if job.Status.Active == 0 && len(pods.current) == 0 && len(verdict.Troubles) == 0 {
+	if len(pods.current) == 0 && len(verdict.Troubles) == 0 {
 		// The pod that failed may be gone a moment before the Job says so.
 		verdict = verdict.troubledBy(lastCrash(s.Previous.Troubles)...)
 	}

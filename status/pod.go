@@ -11,9 +11,9 @@ import (
 
 func judgePod(s Subject, pod *corev1.Pod) Verdict {
 	switch {
-	case pod.Status.Phase == corev1.PodSucceeded:
+	case pod.Status.Phase == corev1.PodSucceeded && pod.Spec.RestartPolicy != corev1.RestartPolicyAlways:
 		return Verdict{State: Ready, Reason: "Completed", Message: "completed", Final: true}
-	case pod.Status.Phase == corev1.PodFailed, cannotSucceed(pod):
+	case podHasEnded(pod), cannotSucceed(pod):
 		return failedPod(s, pod)
 	}
 	if verdict, lags := awaitingNewImage(s, pod); lags {
@@ -65,7 +65,7 @@ func cannotSucceed(pod *corev1.Pod) bool {
 }
 
 func failedPod(s Subject, pod *corev1.Pod) Verdict {
-	trouble := Trouble{Cause: PodFailed, Message: withDetail("it failed", pod.Status.Message), Pod: pod.Name, Pods: 1}
+	trouble := Trouble{Cause: PodFailed, Message: withDetail("it has stopped", pod.Status.Message), Pod: pod.Name, Pods: 1}
 	if causes := diagnose(s).ofPods([]*corev1.Pod{pod}); len(causes) > 0 {
 		trouble = slices.Concat(lastCrash(causes), causes)[0]
 	}

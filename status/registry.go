@@ -54,7 +54,7 @@ func (r *Registry) SetCompiler(compiler Compiler) {
 
 // RuleFor returns the object's rule. It fails when the object's annotations hold a bad expression.
 //
-// The rule calls an object that is being deleted Terminating. The exception is a Job or Pod
+// The rule calls an object that is being deleted Terminating. The exception is a Job
 // that ran to its end during the wait: its outcome stands while it is cleaned up.
 func (r *Registry) RuleFor(object *unstructured.Unstructured) (Rule, error) {
 	key := annotatedKind{
@@ -70,7 +70,7 @@ func (r *Registry) RuleFor(object *unstructured.Unstructured) (Rule, error) {
 		return rule.(Rule), nil
 	}
 	if r.compiler == nil {
-		return nil, fmt.Errorf("the annotations %s and %s need CEL: add package status/cel to the registry", ReadyWhenAnnotation, FailedWhenAnnotation)
+		return nil, fmt.Errorf("the annotations %s and %s need CEL: call Install of package status/cel on the registry", ReadyWhenAnnotation, FailedWhenAnnotation)
 	}
 	rule, err := r.compiler(key.readyWhen, key.failedWhen, base)
 	if err != nil {

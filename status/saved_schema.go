@@ -12,40 +12,13 @@ type definitionView struct {
 		Names struct {
 			Kind string `json:"kind"`
 		} `json:"names"`
-		Versions []definitionVersion `json:"versions"`
+		Versions []struct {
+			Name   string `json:"name"`
+			Schema struct {
+				Root map[string]any `json:"openAPIV3Schema"`
+			} `json:"schema"`
+		} `json:"versions"`
 	} `json:"spec"`
-}
-
-type definitionVersion struct {
-	Name         string `json:"name"`
-	Subresources struct {
-		Status *struct{} `json:"status"`
-	} `json:"subresources"`
-	Schema struct {
-		Root struct {
-			Properties struct {
-				Status *struct {
-					Properties map[string]struct{} `json:"properties"`
-				} `json:"status"`
-			} `json:"properties"`
-		} `json:"openAPIV3Schema"`
-	} `json:"schema"`
-}
-
-func (version definitionVersion) declared() Schema {
-	status := version.Schema.Root.Properties.Status
-	if status == nil {
-		if version.Subresources.Status != nil {
-			return OpaqueStatus
-		}
-		return NoStatus
-	}
-	for _, field := range []string{"conditions", "phase", "state"} {
-		if _, declared := status.Properties[field]; declared {
-			return ReadinessStatus
-		}
-	}
-	return OpaqueStatus
 }
 
 func (saved *savedObjects) addSchemas(object *unstructured.Unstructured) {
@@ -54,7 +27,7 @@ func (saved *savedObjects) addSchemas(object *unstructured.Unstructured) {
 		return
 	}
 	for _, version := range definition.Spec.Versions {
-		saved.schemas[schema.GroupVersionKind{Group: definition.Spec.Group, Version: version.Name, Kind: definition.Spec.Names.Kind}] = version.declared()
+		saved.schemas[schema.GroupVersionKind{Group: definition.Spec.Group, Version: version.Name, Kind: definition.Spec.Names.Kind}] = SchemaOf(version.Schema.Root)
 	}
 }
 

@@ -38,12 +38,15 @@ func judgeStatefulSet(s Subject, set *statefulSetView) Verdict {
 	if controllerLags(s, set.Status.ObservedGeneration) {
 		return awaitingController()
 	}
-	r := set.rollout()
-	if r.proven() {
+	r := set.rollout(set.countUpdated())
+	if r.proven() && !set.countsMislead() {
 		return set.notingPartition(r.done())
 	}
 	d := diagnose(s)
 	pods := ownPods(s, set.Spec.Selector).split(s, set.isAsWanted)
+	if set.countsMislead() && pods.availability == Known && len(pods.all) > 0 {
+		r = set.rollout(len(pods.current))
+	}
 	verdict := r.judge(d, pods)
 	if r.complete() {
 		return set.notingPartition(verdict)
@@ -68,16 +71,35 @@ func (set *statefulSetView) held() int {
 	return min(set.Spec.UpdateStrategy.RollingUpdate.Partition, replicasOrOne(set.Spec.Replicas))
 }
 
-func (set *statefulSetView) rollout() rollout {
+// countUpdated tells from the status how many pods are as they should be.
+// A terminating pod counts in replicas and may count as ready, but never as updated.
+func (set *statefulSetView) countUpdated() int {
+	if set.heldCountAsUpdated() {
+		return set.Status.UpdatedReplicas
+	}
+	return set.Status.UpdatedReplicas + set.held()
+}
+
+// heldCountAsUpdated is true when a canary is rolled back: the wanted revision is the one that the partition kept.
+func (set *statefulSetView) heldCountAsUpdated() bool {
+	return set.Status.UpdateRevision != "" && set.Status.UpdateRevision == set.Status.CurrentRevision
+}
+
+// countsMislead reports whether only the pods can tell on which side of the partition the updated ones are.
+func (set *statefulSetView) countsMislead() bool {
 	status := set.Status
-	// A terminating pod counts in replicas and may count as ready, but never as updated.
-	updated := min(status.UpdatedReplicas+set.held(), status.Replicas)
+	return set.held() > 0 && status.UpdatedReplicas < status.Replicas && (set.heldCountAsUpdated() || status.CurrentReplicas < set.held())
+}
+
+func (set *statefulSetView) rollout(updated int) rollout {
+	status := set.Status
+	updated = min(updated, status.Replicas)
 	r := rollout{
 		want: replicasOrOne(set.Spec.Replicas), updated: updated, outdated: status.Replicas - updated,
 		ready: status.ReadyReplicas, available: status.AvailableReplicas, probed: set.Spec.Template.probed(),
 	}
 	if set.Spec.MinReadySeconds == 0 {
-		r.available = r.ready // servers before 1.23 do not count available pods
+		r.available = r.ready // old servers do not count available pods
 	}
 	return r
 }

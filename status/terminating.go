@@ -1,8 +1,6 @@
 package status
 
-import (
-	"strings"
-)
+import "strings"
 
 func unlessTerminating(rule Rule) Rule {
 	return func(s Subject) Verdict {
@@ -10,7 +8,8 @@ func unlessTerminating(rule Rule) Rule {
 			return rule(s)
 		}
 		// A Job with a short TTL may be seen to end and to be deleted in one step.
-		if seenAlive(s) {
+		// A Pod is different: deleting it is what ends it.
+		if seenAlive(s) && s.Object.GetKind() != "Pod" {
 			if verdict := rule(s); verdict.Final {
 				return verdict
 			}
