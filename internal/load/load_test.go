@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -132,10 +133,22 @@ func TestTemplatesAndPatchesAreNeverReadAsManifests(t *testing.T) {
 	expect(t, sources("plain", load.Options{}), "a b", "plain holds a Helm chart")
 }
 
-func TestAKustomizationCannotReadOutsideItsArchive(t *testing.T) {
-	outside := overlay.Write(t)
-	packed := files{"kustomization.yaml": "resources: [" + strings.Repeat("../", 16) + outside[1:] + "]"}.Pack(t)
-	expect(t, sources("-", load.Options{Stdin: strings.NewReader(string(packed))}), "", "stdin")
+func TestKustomizationInAnArchive(t *testing.T) {
+	piped := func(f files) source.Source {
+		return sources("-", load.Options{Stdin: strings.NewReader(string(f.Pack(t)))})
+	}
+	nested := files{"kustomization.yaml": "\ufeffresources: [prod]", "prod/kustomization.yml": "resources: [../base]"}.With("base", overlay)
+	if origin := expect(t, piped(nested), "built-a").Objects[0].Origin.File; filepath.ToSlash(origin) != "stdin/base/a.yaml" {
+		t.Errorf("origin: %s", origin)
+	}
+	expect(t, piped(nested.With("base", files{"a.yaml": "a: ["})), "", "stdin/base/a.yaml")
+
+	outside := filepath.ToSlash(overlay.Write(t))
+	for _, field := range []string{"resources", "Bases", "components", "generators", "transformers", "validators"} {
+		for _, entry := range []string{strings.Repeat("../", 16) + outside, outside, "git::FILE://" + outside} {
+			expect(t, piped(nested.With("prod", files{"kustomization.yml": field + ": ['" + entry + "']"})), "", "outside the archive")
+		}
+	}
 }
 
 func TestOptionsThatNothingTakesAreRefused(t *testing.T) {

@@ -1,0 +1,76 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/source"
+	"github.com/settle/settle/source/kustomize"
+)
+
+// packedKustomization is built in a temporary folder, where kustomize can also clone remote bases.
+type packedKustomization struct {
+	fsys fs.FS
+	name string
+}
+
+// Render implements [source.Source].
+func (k packedKustomization) Render(ctx context.Context, target source.Target) (source.Input, error) {
+	if err := fs.WalkDir(k.fsys, ".", k.checkBases); err != nil {
+		return source.Input{}, err
+	}
+	dir, err := os.MkdirTemp("", "settle-")
+	if err != nil {
+		return source.Input{}, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	if err := os.CopyFS(dir, k.fsys); err != nil {
+		return source.Input{}, fmt.Errorf("%s: %w", k.name, err)
+	}
+	input, err := kustomize.New(dir).Render(ctx, target)
+	for i := range input.Objects {
+		origin := &input.Objects[i].Origin
+		origin.File = strings.Replace(origin.File, dir, k.name, 1)
+	}
+	if err != nil && ctx.Err() == nil {
+		err = errors.New(strings.ReplaceAll(err.Error(), dir, k.name))
+	}
+	return input, err
+}
+
+// checkBases keeps a kustomization's folders within the archive. kustomize itself keeps files within their folder.
+func (k packedKustomization) checkBases(file string, entry fs.DirEntry, err error) error {
+	// Some file systems ignore case.
+	isNamed := func(name string) bool { return strings.EqualFold(name, path.Base(file)) }
+	if err != nil || entry.IsDir() || !slices.ContainsFunc(kustomizationFiles, isNamed) {
+		return err
+	}
+	fault := &manifest.Error{Origin: manifest.Origin{File: k.name + "/" + file}}
+	data, err := fs.ReadFile(k.fsys, file)
+	if err == nil {
+		data, err = manifest.ToUTF8(data)
+	}
+	var fields struct{ Resources, Bases, Components, Generators, Transformers, Validators []string }
+	if err != nil || yaml.Unmarshal(data, &fields) != nil {
+		fault.Message = "not a valid kustomization; unpack the archive and give its folder to -f to see why"
+		return fault
+	}
+	for _, base := range slices.Concat(fields.Resources, fields.Bases, fields.Components, fields.Generators, fields.Transformers, fields.Validators) {
+		isLocalRepository := strings.HasPrefix(strings.TrimPrefix(strings.ToLower(base), "git::"), "file://")
+		if isLocalRepository || path.IsAbs(base) || filepath.IsAbs(base) || !filepath.IsLocal(filepath.Join(path.Dir(file), base)) {
+			fault.Message = fmt.Sprintf("%q is outside the archive; pack it too", base)
+			return fault
+		}
+	}
+	return nil
+}
