@@ -15,6 +15,10 @@ import (
 // A node without a pod may be gone, or between its old pod and its new one. So nodes are counted
 // only at moments when the status and the pods agree that every node has its pod.
 func (set *daemonSetView) onOriginalNodes(s Subject, r rollout, pods podSet, isCurrent func(*corev1.Pod) bool, memory *rolloutMemory) (rollout, podSet) {
+	isLate := func(pod *corev1.Pod) bool { return !memory.nodes.Has(daemonNode(pod)) }
+	if len(memory.nodes) == set.Status.Desired && !slices.ContainsFunc(pods.all, isLate) {
+		return r, pods
+	}
 	only := func(nodes sets.Set[string]) podSet {
 		kept := slices.DeleteFunc(slices.Clone(pods.all), func(pod *corev1.Pod) bool { return !nodes.Has(daemonNode(pod)) })
 		return podSet{availability: Known, all: kept}.split(s, isCurrent)
