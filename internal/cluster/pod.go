@@ -20,7 +20,8 @@ type Container struct{ Namespace, Pod, Name string }
 
 // Logs returns the last lines of a container's present run or, with previous, of the one before.
 func (s *Session) Logs(ctx context.Context, c Container, previous bool, lines int) ([]string, error) {
-	response, err := s.Do(ctx, Request{Method: http.MethodGet, Path: Pods.Path(c.Namespace, c.Pod) + "/log", Accept: "*/*", Once: true,
+	response, err := s.Do(ctx, Request{Method: http.MethodGet, Path: Pods.Path(c.Namespace, c.Pod) + "/log", Accept: "*/*",
+		GiveUp: func(err error) bool { return Code(err) != http.StatusTooManyRequests },
 		Query: url.Values{"container": {c.Name}, "previous": {strconv.FormatBool(previous)},
 			"tailLines": {strconv.Itoa(lines)}, "limitBytes": {strconv.Itoa(maxLogBytes)}}})
 	text := strings.TrimRight(string(response.Body), "\r\n")

@@ -32,8 +32,8 @@ type Request struct {
 
 	// Urgent requests, which keep the lock, neither queue nor ask the guard.
 	Urgent bool
-	// Once turns retries off.
-	Once bool
+	// GiveUp picks errors that are not to be retried, though they would be otherwise.
+	GiveUp func(error) bool
 	// OnRetry hears of each failure that will be tried again, throttling aside.
 	OnRetry func(error)
 }

@@ -33,7 +33,7 @@ func (s *Session) retry(ctx context.Context, r Request, attempt func() error) er
 		if ctx.Err() != nil {
 			return cutShort(ctx, last)
 		}
-		if r.Once || !s.worthRetrying(err, tried) {
+		if r.GiveUp != nil && r.GiveUp(err) || !s.worthRetrying(err, tried) {
 			return explainLogin(err)
 		}
 		last = err

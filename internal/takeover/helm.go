@@ -1,0 +1,108 @@
+package takeover
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/settle/settle/internal/cluster"
+	"github.com/settle/settle/manifest"
+)
+
+const (
+	helmNameAnnotation      = "meta.helm.sh/release-name"
+	helmNamespaceAnnotation = "meta.helm.sh/release-namespace"
+	helmManager             = "helm"
+	maxReleaseBytes         = 256 << 20
+)
+
+// BusyError means that the old tool is in the middle of its own run.
+type BusyError struct{ message string }
+
+func (e *BusyError) Error() string { return e.message }
+
+// Helm finds the release of this name, or returns nil.
+func Helm(ctx context.Context, session *cluster.Session, catalogue *cluster.Catalogue, name, namespace string) (*Predecessor, error) {
+	list, err := session.List(ctx, cluster.Scope{Resource: cluster.Secrets, Namespace: namespace, Labels: "owner=helm,name=" + name})
+	if err != nil {
+		return nil, fmt.Errorf("looking for a Helm release: %w", err)
+	}
+	revisions := list.Items
+	if len(revisions) == 0 {
+		return nil, nil
+	}
+	slices.SortFunc(revisions, func(a, b *unstructured.Unstructured) int { return helmRevision(a) - helmRevision(b) })
+	last := revisions[len(revisions)-1]
+	p := &Predecessor{Name: fmt.Sprintf("Helm release %q", name), Revision: helmRevision(last), Manager: helmManager,
+		Owns: func(live *unstructured.Unstructured) bool {
+			annotations := live.GetAnnotations()
+			return annotations[helmNameAnnotation] == name && annotations[helmNamespaceAnnotation] == namespace
+		}}
+	if state := last.GetLabels()["status"]; strings.HasPrefix(state, "pending") || state == "uninstalling" {
+		return nil, &BusyError{fmt.Sprintf("the %s is %s: let Helm finish, or use helm rollback if its run has died", p.Name, state)}
+	}
+	for _, secret := range revisions {
+		p.records = append(p.records, cluster.Secrets.At(namespace, secret.GetName()))
+	}
+	// A failed upgrade may have made objects that the last deployed revision does not list.
+	for _, secret := range slices.Backward(revisions) {
+		objects, err := releaseObjects(secret)
+		if err != nil {
+			return nil, fmt.Errorf("reading the %s in Secret %s: %w", p.Name, secret.GetName(), err)
+		}
+		for _, object := range objects {
+			p.Objects = append(p.Objects, placed(object, catalogue, namespace))
+		}
+		if secret.GetLabels()["status"] == "deployed" {
+			break
+		}
+	}
+	return p, nil
+}
+
+func helmRevision(secret *unstructured.Unstructured) int {
+	number, _ := strconv.Atoi(secret.GetLabels()["version"])
+	return number
+}
+
+// placed returns the identity that a stored manifest had in the cluster.
+func placed(object manifest.Object, catalogue *cluster.Catalogue, namespace string) manifest.Ref {
+	ref := object.Ref()
+	if resource, found := catalogue.Nearest(object.GroupVersionKind()); found && !resource.Namespaced {
+		ref.Namespace = ""
+	} else if ref.Namespace == "" {
+		ref.Namespace = namespace
+	}
+	return ref
+}
+
+func releaseObjects(secret *unstructured.Unstructured) ([]manifest.Object, error) {
+	encoded, _, _ := unstructured.NestedString(secret.Object, "data", "release")
+	// Helm's own base64 lies beneath the Secret's.
+	data, err := io.ReadAll(base64.NewDecoder(base64.StdEncoding, base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded))))
+	if err != nil {
+		return nil, err
+	}
+	var reader io.Reader = bytes.NewReader(data)
+	if unzipped, err := gzip.NewReader(bytes.NewReader(data)); err == nil { // old releases are not compressed
+		reader = unzipped
+	}
+	var release struct {
+		Manifest string `json:"manifest"`
+	}
+	if err := json.NewDecoder(io.LimitReader(reader, maxReleaseBytes)).Decode(&release); err != nil {
+		return nil, err
+	}
+	// Helm accepts documents that settle does not. Leaving one out only means that its object is never pruned.
+	objects, _ := manifest.Parse(secret.GetName(), []byte(release.Manifest))
+	return objects, nil
+}

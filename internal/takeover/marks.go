@@ -1,0 +1,85 @@
+package takeover
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/settle/settle/internal/cluster"
+)
+
+// The old tools recognise their objects by these, so they stay until the takeover has succeeded.
+var (
+	MarkLabels      = []string{kappAppLabel, kappAssociationLabel, "app.kubernetes.io/managed-by"}
+	MarkAnnotations = []string{helmNameAnnotation, helmNamespaceAnnotation, kappIdentityAnnotation, inventoryAnnotation}
+)
+
+// CopyAnnotations hold a whole earlier copy of their object, Secret values included.
+var CopyAnnotations = []string{"kubectl.kubernetes.io/last-applied-configuration", "kapp.k14s.io/original", "kudo.dev/last-applied-configuration"}
+
+// deployTools maps field managers that deploy manifests to the tools behind them.
+// Those of one-off edits, such as kubectl-rollout, are left out: dropping their fields would restart pods.
+var deployTools = map[string]string{
+	"kubectl": "kubectl", "kubectl-client-side-apply": "kubectl", "kubectl-create": "kubectl", "kubectl-last-applied": "kubectl", "kubectl-replace": "kubectl",
+	helmManager: "Helm", "kapp": "kapp", "kapply": "cli-utils", "kpt": "kpt",
+	"argocd-controller": "Argo CD", "argocd-application-controller": "Argo CD", "kustomize-controller": "Flux", "helm-controller": "Flux",
+}
+
+func toolOf(manager string) string {
+	switch {
+	case strings.HasPrefix(manager, "pulumi-"):
+		return "Pulumi"
+	case strings.HasPrefix(manager, "kapp-linux"), strings.HasPrefix(manager, "kapp-darwin"), strings.HasPrefix(manager, "kapp-windows"):
+		return "kapp" // the manager is the binary's name, and these are its names as released
+	}
+	return deployTools[manager]
+}
+
+// IsDeployTool reports whether the entry holds fields that an earlier deploy tool set from a manifest.
+func IsDeployTool(entry metav1.ManagedFieldsEntry) bool {
+	return entry.Subresource == "" && toolOf(entry.Manager) != ""
+}
+
+// Owner says which tool has an object, and under which app name it would be taken over. Either may be empty.
+func Owner(ctx context.Context, session *cluster.Session, live *unstructured.Unstructured, namespace string) (owner, app string) {
+	annotations := live.GetAnnotations()
+	switch {
+	case annotations[helmNameAnnotation] != "":
+		return fmt.Sprintf("Helm release %q in namespace %s", annotations[helmNameAnnotation], annotations[helmNamespaceAnnotation]), annotations[helmNameAnnotation]
+	case annotations[kappIdentityAnnotation] != "":
+		if app = kappAppName(ctx, session, namespace, live.GetLabels()[kappAppLabel]); app != "" {
+			return fmt.Sprintf("kapp app %q", app), app
+		}
+		return "a kapp app", ""
+	case annotations[inventoryAnnotation] != "":
+		return fmt.Sprintf("cli-utils inventory %q", annotations[inventoryAnnotation]), ""
+	}
+	if controller := metav1.GetControllerOf(live); controller != nil {
+		return controller.Kind + " " + controller.Name, ""
+	}
+	entries := live.GetManagedFields()
+	if i := slices.IndexFunc(entries, IsDeployTool); i >= 0 {
+		return toolOf(entries[i].Manager), ""
+	}
+	if len(entries) > 0 {
+		return fmt.Sprintf("field manager %q", entries[0].Manager), ""
+	}
+	return "", ""
+}
+
+// Marks joins all that [Owner] goes by, so that objects with equal marks have the same owner.
+func Marks(live *unstructured.Unstructured) string {
+	annotations := live.GetAnnotations()
+	marks := []string{annotations[helmNameAnnotation], annotations[helmNamespaceAnnotation], annotations[inventoryAnnotation], live.GetLabels()[kappAppLabel]}
+	for _, owner := range live.GetOwnerReferences() {
+		marks = append(marks, string(owner.UID))
+	}
+	for _, entry := range live.GetManagedFields() {
+		marks = append(marks, entry.Manager)
+	}
+	return strings.Join(marks, "\n")
+}

@@ -1,0 +1,41 @@
+// Package takeover reads the records that Helm, kapp and cli-utils keep, and knows the marks that they leave on objects.
+package takeover
+
+import (
+	"context"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/settle/settle/internal/cluster"
+	"github.com/settle/settle/manifest"
+)
+
+// Predecessor is another tool's record of an app.
+type Predecessor struct {
+	// Name reads `Helm release "shop"`.
+	Name string
+	// Objects are those that the record lists. Some may be gone, or have passed to someone else.
+	Objects []manifest.Ref
+	// Owns reports whether a live object still carries the record's mark.
+	Owns func(*unstructured.Unstructured) bool
+	// Revision is the number of the last one, if the tool counts them.
+	Revision int
+	// Manager, if set, is a field manager that would meet conflicts unless it gets its fields back after a failure.
+	Manager string
+
+	// records are in the order in which to delete them: the one that Find needs goes last.
+	records []cluster.Address
+}
+
+// Retire deletes the record, so that the old tool can no longer delete the app.
+func (p *Predecessor) Retire(ctx context.Context, session *cluster.Session) error {
+	for _, at := range p.records {
+		if _, err := session.Do(ctx, at.Delete(metav1.DeleteOptions{})); err != nil && !apierrors.IsNotFound(err) {
+			return fmt.Errorf("retiring the %s: %w", p.Name, err)
+		}
+	}
+	return nil
+}

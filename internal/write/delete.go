@@ -1,0 +1,91 @@
+package write
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/settle/settle/internal/cluster"
+	"github.com/settle/settle/report"
+)
+
+// Removal is what a deletion did.
+type Removal struct {
+	// Action is Deleted, Kept, or empty if there was nothing to delete.
+	Action report.Action
+	// Leaving is the object if it is not gone yet.
+	Leaving *unstructured.Unstructured
+	// Reason is why it was kept.
+	Reason string
+}
+
+// Delete removes job.Live, unless it is not the app's or spare gives a reason to keep it.
+// Both are checked again if the object has changed since it was read.
+func (w *Writer) Delete(ctx context.Context, job Job, spare func(*unstructured.Unstructured) string) (Removal, error) {
+	for races := 0; job.Live != nil; races++ {
+		if !w.MayDelete(job.Live) {
+			return Removal{Action: report.Kept, Reason: "it is not this app's"}, nil
+		}
+		if reason := spare(job.Live); reason != "" {
+			return Removal{Action: report.Kept, Reason: reason}, nil
+		}
+		options := deleteOptions(job.Live, job.Propagation)
+		if races < maxRaces { // past that, its status changes faster than it can be read
+			options.Preconditions.ResourceVersion = new(job.Live.GetResourceVersion())
+		}
+		answer, err := w.do(ctx, job, job.At.Delete(options))
+		switch {
+		case err == nil && answer.GetDeletionTimestamp() != nil:
+			return Removal{Action: report.Deleted, Leaving: answer}, nil
+		case err == nil, apierrors.IsNotFound(err):
+			return Removal{Action: report.Deleted}, nil
+		case apierrors.IsConflict(err) && job.Live.GetDeletionTimestamp() != nil: // a Namespace objects to a second deletion
+			return Removal{Action: report.Deleted, Leaving: job.Live}, nil
+		case !apierrors.IsConflict(err) || races > maxRaces:
+			return Removal{}, explain(err, job)
+		}
+		if job.Live, err = w.Session.Get(ctx, job.At); err != nil {
+			return Removal{}, explain(err, job)
+		}
+	}
+	return Removal{}, nil
+}
+
+func deleteOptions(live *unstructured.Unstructured, propagation metav1.DeletionPropagation) metav1.DeleteOptions {
+	usual := metav1.DeletePropagationBackground
+	// A workload is gone only when its pods are, which may still need their configuration as they stop.
+	if group := live.GroupVersionKind().Group; group == "apps" || group == "batch" {
+		usual = metav1.DeletePropagationForeground
+	}
+	return metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: new(live.GetUID())}, PropagationPolicy: new(cmp.Or(propagation, usual))}
+}
+
+// Blockers says what holds back an object's deletion, as a clause to append. It is empty if nothing is known to.
+func Blockers(live *unstructured.Unstructured) string {
+	finalizers := slices.DeleteFunc(live.GetFinalizers(), func(f string) bool { return f == metav1.FinalizerDeleteDependents })
+	var reasons []string
+	if len(finalizers) < len(live.GetFinalizers()) {
+		reasons = append(reasons, "what it owns is not gone yet")
+	}
+	if len(finalizers) > 0 {
+		reasons = append(reasons, "held by finalizer "+strings.Join(finalizers, ", "))
+	}
+	conditions, _ := child(live.Object, "status")["conditions"].([]any)
+	for _, item := range conditions {
+		condition, _ := item.(map[string]any)
+		kind, _ := condition["type"].(string)
+		explains := strings.HasPrefix(kind, "Namespace") && live.GetKind() == cluster.Namespaces.Kind || kind == "DeleteFailed"
+		if message, _ := condition["message"].(string); explains && condition["status"] == "True" && message != "" {
+			reasons = append(reasons, message)
+		}
+	}
+	if len(reasons) == 0 {
+		return ""
+	}
+	return ": " + strings.Join(reasons, "; ")
+}

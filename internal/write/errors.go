@@ -1,0 +1,103 @@
+package write
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/settle/settle/internal/cluster"
+	"github.com/settle/settle/report"
+	"github.com/settle/settle/status"
+)
+
+// catchUpAttempts add up to about ten seconds.
+const catchUpAttempts = 10
+
+// Error is why a write failed, or is taking long.
+type Error struct {
+	Cause           status.Cause
+	Message, Remedy string
+	// Err is the server's own error, if any.
+	Err error
+}
+
+func (e *Error) Error() string {
+	if e.Remedy == "" {
+		return e.Message
+	}
+	return e.Message + "; " + e.Remedy
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Trouble returns the error in the form that verdicts have.
+func (e *Error) Trouble(class status.Class) status.Trouble {
+	return status.Trouble{Class: class, Cause: e.Cause, Message: e.Message, Remedy: e.Remedy}
+}
+
+func explain(err error, job Job) error {
+	if err == nil {
+		return nil
+	}
+	return classify(err, job)
+}
+
+func classify(err error, job Job) *Error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
+	e := &Error{Cause: report.CauseRejected, Message: err.Error(), Err: err}
+	switch code := cluster.Code(err); {
+	case isImmutable(err):
+		e.Cause, e.Message, e.Remedy = report.CauseImmutable, immutableMessage(err, job), immutableRemedy(job)
+	case cluster.IsDenied(err):
+		e.Cause, e.Remedy = report.CauseForbidden, "ask the cluster's administrator for that permission"
+	case cluster.IsNamespaceMissing(err):
+		e.Remedy = "create the namespace, or add it to the input"
+	case strings.Contains(e.Message, "field not declared in schema"), strings.Contains(e.Message, "unknown field"):
+		if _, fields, found := strings.Cut(e.Message, "): "); found && strings.HasPrefix(e.Message, "failed to create typed") {
+			e.Message = fields
+		}
+		e.Remedy = "check the field's spelling and indentation"
+	case errors.Is(err, errRaced):
+		e.Cause = report.CauseConflict
+	case isWebhookDown(err), code == 0, code > http.StatusInternalServerError:
+		e.Cause = report.CauseUnreachable
+	}
+	return e
+}
+
+func causes(err error) []metav1.StatusCause {
+	if refusal, ok := errors.AsType[*apierrors.StatusError](err); ok && refusal.ErrStatus.Details != nil {
+		return refusal.ErrStatus.Details.Causes
+	}
+	return nil
+}
+
+func mentions(message string, phrases ...string) bool {
+	message = strings.ToLower(message)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
+}
+
+func isWebhookDown(err error) bool {
+	return err != nil && mentions(err.Error(), "failed calling webhook", "conversion webhook for")
+}
+
+// isCatchingUp finds refusals from a server that has not yet acted on a CRD, Namespace or quota made a moment ago.
+func isCatchingUp(err error) bool {
+	return cluster.IsKindMissing(err) ||
+		apierrors.IsForbidden(err) && mentions(err.Error(), "error looking up service account", "status unknown for quota", "no priorityclass with name")
+}
+
+// LacksPrerequisite reports a dry run that failed for want of something that a real run may make first.
+func LacksPrerequisite(err error) bool {
+	return apierrors.IsNotFound(err) || isCatchingUp(err) || isWebhookDown(err) || cluster.IsStaleVersion(err)
+}
+
+func isVersionRefused(err error) bool {
+	return err != nil && mentions(err.Error(), "resourceversion should not be set")
+}

@@ -1,0 +1,91 @@
+package write
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/settle/settle/internal/text"
+)
+
+// saysImmutable knows the words of Kubernetes' own validation, and those usual in webhooks and CRD rules.
+func saysImmutable(message string) bool {
+	// An invalid value is quoted whole before the reason, and may hold any words.
+	if _, quoted, found := strings.Cut(message, "Invalid value: "); found {
+		message = quoted[max(strings.LastIndex(quoted, `": `), strings.LastIndex(quoted, "}: "), 0):]
+	}
+	return mentions(message, "immutable", "may not change", "cannot change", "cannot be changed", "can not be changed", "may not be changed",
+		"cannot be updated", "may not be updated", "cannot be modified", "are forbidden", "updates to")
+}
+
+// isImmutable reports a refusal to change a field, and nothing else. Other invalid changes must never lead to a deletion.
+func isImmutable(err error) bool {
+	if err == nil || isGoneOrRecreated(err) {
+		return false
+	}
+	if _, denial, found := strings.Cut(err.Error(), "denied the request"); found {
+		return saysImmutable(denial)
+	}
+	return apierrors.IsInvalid(err) && slices.ContainsFunc(causes(err), func(c metav1.StatusCause) bool { return saysImmutable(c.Message) })
+}
+
+func immutableMessage(err error, job Job) string {
+	var fields []string
+	for _, cause := range causes(err) {
+		switch {
+		case !saysImmutable(cause.Message):
+		case cause.Field == "spec" && job.Live != nil:
+			fields = append(fields, changedFields(job, cause.Message)...)
+		case cause.Field != "":
+			fields = append(fields, cause.Field)
+		}
+	}
+	if len(fields) == 0 {
+		return err.Error()
+	}
+	return text.Some(slices.Compact(fields)) + " cannot be changed: it is immutable"
+}
+
+// changedFields narrows a refusal of the whole spec to the fields that differ, less those that it names as free to change.
+func changedFields(job Job, refusal string) []string {
+	wanted, actual := child(job.Object.Object, "spec"), child(job.Live.Object, "spec")
+	var fields []string
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		if !isSubset(wanted[name], actual[name]) && !strings.Contains(refusal, "'"+name+"'") {
+			fields = append(fields, "spec."+name)
+		}
+	}
+	if len(fields) == 0 {
+		return []string{"spec"}
+	}
+	return fields
+}
+
+// isSubset allows for the defaults that the server adds.
+func isSubset(wanted, actual any) bool {
+	switch wanted := wanted.(type) {
+	case map[string]any:
+		fields, _ := actual.(map[string]any)
+		for name, value := range wanted {
+			if !isSubset(value, fields[name]) {
+				return false
+			}
+		}
+		return true
+	case []any:
+		items, _ := actual.([]any)
+		return slices.EqualFunc(wanted, items, isSubset)
+	}
+	return wanted == nil || wanted == actual
+}
+
+func immutableRemedy(job Job) string {
+	remedy := `undo the change, or add the annotation settle.dev/replace: on-immutable to have the object deleted and made anew`
+	if isProtected(job) {
+		remedy += `; that loses what it holds, so it needs settle.dev/prune: "true" as well`
+	}
+	return remedy
+}

@@ -1,0 +1,78 @@
+package write
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/settle/settle/internal/cluster"
+	"github.com/settle/settle/internal/record"
+	"github.com/settle/settle/internal/takeover"
+)
+
+// marks is a merge patch of metadata, in which nil removes.
+type marks struct {
+	UID         types.UID          `json:"uid"`
+	Labels      map[string]*string `json:"labels,omitempty"`
+	Annotations map[string]*string `json:"annotations,omitempty"`
+}
+
+func (w *Writer) patchMarks(ctx context.Context, at cluster.Address, live *unstructured.Unstructured, m marks) (*unstructured.Unstructured, error) {
+	m.UID = live.GetUID()
+	body, err := json.Marshal(map[string]marks{"metadata": m})
+	if err != nil {
+		return nil, err
+	}
+	patched, err := w.do(ctx, Job{}, at.Patch(types.MergePatchType, cluster.FieldManager, body))
+	if apierrors.IsNotFound(err) || isGoneOrRecreated(err) {
+		return nil, errRaced
+	}
+	return patched, err
+}
+
+// Mark labels an object as the app's, and changes nothing else.
+func (w *Writer) Mark(ctx context.Context, at cluster.Address, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	return w.patchMarks(ctx, at, live, marks{Labels: map[string]*string{record.MemberLabel: &w.ID}})
+}
+
+// Release lets go of an object that is kept.
+func (w *Writer) Release(ctx context.Context, at cluster.Address, live *unstructured.Unstructured) error {
+	_, err := w.patchMarks(ctx, at, live, marks{
+		Labels:      map[string]*string{record.MemberLabel: nil},
+		Annotations: map[string]*string{KeptAnnotation: new(w.App.String())},
+	})
+	return ignoreRace(err)
+}
+
+// ClearOldMarks removes the labels and annotations by which a retired tool knew the object, unless its manifest has them.
+func (w *Writer) ClearOldMarks(ctx context.Context, at cluster.Address, live *unstructured.Unstructured) error {
+	ours := managersOf(live).ours().fields
+	stale := func(section string, present map[string]string, keys []string) map[string]*string {
+		removed := map[string]*string{}
+		for _, key := range keys {
+			if _, has := present[key]; has && !ours.Has(fieldpath.MakePathOrDie("metadata", section, key)) {
+				removed[key] = nil
+			}
+		}
+		return removed
+	}
+	m := marks{Labels: stale("labels", live.GetLabels(), takeover.MarkLabels), Annotations: stale("annotations", live.GetAnnotations(), takeover.MarkAnnotations)}
+	if len(m.Labels)+len(m.Annotations) == 0 {
+		return nil
+	}
+	_, err := w.patchMarks(ctx, at, live, m)
+	return ignoreRace(err)
+}
+
+// ignoreRace is for marks that only mattered on an object which is now gone.
+func ignoreRace(err error) error {
+	if errors.Is(err, errRaced) {
+		return nil
+	}
+	return err
+}

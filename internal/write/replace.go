@@ -1,0 +1,151 @@
+package write
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/settle/settle/internal/cluster"
+	"github.com/settle/settle/internal/policy"
+	"github.com/settle/settle/report"
+)
+
+// maxStandIn keeps a stand-in name within the shortest limit that a kind has.
+const maxStandIn = 40
+
+// HoldsData reports the kinds whose deletion takes other things with it.
+func HoldsData(kind schema.GroupKind) bool {
+	return kind == schema.GroupKind{Kind: "Namespace"} || kind == schema.GroupKind{Kind: "PersistentVolumeClaim"} ||
+		kind == schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+}
+
+func isProtected(job Job) bool { return HoldsData(job.At.GroupKind()) && !job.Disposable }
+
+// mustRunAgain reports an object that is made anew even though its manifest may be the same.
+func mustRunAgain(job Job) bool {
+	return !isProtected(job) && (job.Replace == policy.ReplaceEveryRun || job.Replace == policy.ReplaceWhenFailed && hasFailed(job.Live))
+}
+
+// WillWrite reports whether applying the item may change the cluster.
+func (w *Writer) WillWrite(job Job) bool {
+	switch {
+	case job.Live == nil || job.Live.GetDeletionTimestamp() != nil:
+		return true
+	case job.Write == policy.CreateOnly:
+		return w.MayWrite(job.Live) && !w.Marks(job.Live)
+	}
+	return mustRunAgain(job) || !w.IsUnchanged(job.Item, job.Live)
+}
+
+func hasFailed(live *unstructured.Unstructured) bool {
+	conditions, _ := child(live.Object, "status")["conditions"].([]any)
+	return slices.ContainsFunc(conditions, func(item any) bool {
+		condition, _ := item.(map[string]any)
+		return condition["type"] == "Failed" && condition["status"] == "True"
+	})
+}
+
+// wouldChange asks the server, since a doubt is reason enough to write an object but not to delete it.
+func (w *Writer) wouldChange(ctx context.Context, job Job) (bool, error) {
+	if isProtected(job) {
+		return false, nil
+	}
+	job.DryRun = true
+	outcome, err := w.update(ctx, job)
+	if isImmutable(err) {
+		return true, nil
+	}
+	return err == nil && !Same(job.Live, outcome.Object), err
+}
+
+// replace deletes the object and makes it anew, once the server has said that the new one is valid.
+func (w *Writer) replace(ctx context.Context, job Job) (Outcome, error) {
+	if job.Live.GetKind() == "StatefulSet" {
+		job.Unstructured = w.desired(job.Item, job.Live) // its pods live on, and must still match
+	}
+	preview, err := w.checkAsNew(ctx, job)
+	if err != nil || job.DryRun {
+		return Outcome{report.Replaced, preview}, err
+	}
+	propagation := job.Propagation
+	if propagation == "" && job.Live.GetKind() == "StatefulSet" && sameSelector(job.Unstructured, job.Live) {
+		propagation = metav1.DeletePropagationOrphan
+	}
+	options := deleteOptions(job.Live, propagation)
+	if _, err := w.Session.Do(ctx, job.At.Delete(options)); apierrors.IsConflict(err) {
+		return Outcome{}, errRaced
+	} else if err != nil && !apierrors.IsNotFound(err) {
+		return Outcome{}, err
+	}
+	return w.recreate(ctx, job, report.Replaced)
+}
+
+func sameSelector(a, b *unstructured.Unstructured) bool {
+	return digest(child(child(a.Object, "spec"), "selector")) == digest(child(child(b.Object, "spec"), "selector"))
+}
+
+// checkAsNew dry-runs the creation. The server finds that the name is taken only after validation and admission have passed.
+func (w *Writer) checkAsNew(ctx context.Context, job Job) (*unstructured.Unstructured, error) {
+	shown := job.DryRun
+	job.DryRun = true
+	desired := w.desired(job.Item, nil)
+	create := func(object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+		body, err := json.Marshal(object.Object)
+		if err != nil {
+			return nil, err
+		}
+		request := job.At.Create(body)
+		request.Query.Set("fieldValidation", "Strict")
+		return w.do(ctx, job, request)
+	}
+	if _, err := create(desired); err != nil && !apierrors.IsAlreadyExists(err) && !isHeldByOldSelf(err) {
+		return nil, fmt.Errorf("it was not replaced, as the new one is not valid: %w", err)
+	}
+	if shown { // under another name, the server also fills in its defaults
+		name := desired.GetName()
+		standIn := name[:min(len(name), maxStandIn)] + "-dry-run"
+		if preview, err := create(withMetadata(desired, map[string]any{"name": standIn})); err == nil {
+			encoded, _ := json.Marshal(preview.Object) // it was JSON a moment ago
+			return cluster.Decode(bytes.ReplaceAll(encoded, []byte(standIn), []byte(name)))
+		}
+	}
+	return desired, nil
+}
+
+// isHeldByOldSelf finds a Service's address or port being refused only because the old Service still has it.
+func isHeldByOldSelf(err error) bool {
+	found := causes(err)
+	return len(found) > 0 && !slices.ContainsFunc(found, func(c metav1.StatusCause) bool { return !strings.Contains(c.Message, "already allocated") })
+}
+
+// recreate waits until an object on its way out is gone, and creates it.
+func (w *Writer) recreate(ctx context.Context, job Job, action report.Action) (Outcome, error) {
+	if job.DryRun {
+		return Outcome{action, w.desired(job.Item, nil)}, nil
+	}
+	var leaving *Error
+	err := w.Session.Until(ctx, job.At, func(live *unstructured.Unstructured) bool {
+		if live == nil || live.GetUID() != job.Live.GetUID() {
+			return true
+		}
+		leaving = &Error{Cause: report.CauseNotGone, Message: "the old object is still being deleted" + Blockers(live)}
+		job.delay(leaving)
+		return false
+	})
+	if err != nil && leaving != nil {
+		return Outcome{}, errors.Join(leaving, err)
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
+	return w.create(ctx, job, action)
+}
