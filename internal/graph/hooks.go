@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/settle/settle/internal/policy"
 	"github.com/settle/settle/manifest"
 )
@@ -127,11 +125,9 @@ func (s *scope) groundwork(hooks *scope) []*Node {
 		if node.Ref.GroupKind() == policy.Namespace {
 			return !namespaces[node.Ref.Name]
 		}
-		return !hooks.hasKind(definedKind(node.Item)) && !inCRDsFolder(node.Item.Origin.File)
+		return hooks.byKind[definedKind(node.Item)] == nil && !inCRDsFolder(node.Item.Origin.File)
 	})
 }
-
-func (s *scope) hasKind(kind schema.GroupKind) bool { return len(s.byKind[kind]) > 0 }
 
 func inCRDsFolder(file string) bool {
 	folders := strings.Split(filepath.ToSlash(file), "/")

@@ -177,8 +177,8 @@ func (pl *planner) next() policy.Item {
 }
 
 func (pl *planner) write(action Action, item policy.Item) *Node {
-	if item.Ref().GroupKind() == policy.Job && item.Replace == policy.ReplaceNever {
-		item.Replace = policy.ReplaceWhenFailed
+	if item.Ref().GroupKind() == policy.Job {
+		item.Replace = max(item.Replace, policy.ReplaceWhenFailed)
 	}
 	node := pl.addItem(action, item)
 	pl.writes = append(pl.writes, node)

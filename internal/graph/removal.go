@@ -55,6 +55,9 @@ func Removal(in RemovalInput) (*Graph, error) {
 
 // withSpecs fills in the objects of which only metadata is known from the stored input, so that their references can be followed.
 func withSpecs(live, stored []policy.Item) []policy.Item {
+	if !slices.ContainsFunc(live, isMetadataOnly) {
+		return live
+	}
 	past := make(map[manifest.Ref]policy.Fields, len(stored))
 	for _, item := range stored {
 		past[item.Ref()] = item.Fields()

@@ -37,7 +37,7 @@ func hasContent(live *unstructured.Unstructured, want manifest.Object) bool {
 	}
 	if isConfiguration(want.GroupVersionKind().GroupKind()) {
 		for _, key := range []string{"data", "binaryData"} {
-			if len(Fields(live.Object).Map(key)) != len(Fields(want.Object).Map(key)) {
+			if !maps.EqualFunc(Fields(live.Object).Map(key), Fields(want.Object).Map(key), func(a, b any) bool { return asText(a) == asText(b) }) {
 				return false
 			}
 		}

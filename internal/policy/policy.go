@@ -82,7 +82,7 @@ const (
 // Replace says when an object is deleted and made again.
 type Replace int
 
-// The occasions for replacement.
+// The occasions for replacement. Each includes those before it.
 const (
 	ReplaceNever Replace = iota
 	// ReplaceOnImmutable is for a change that the server refuses as immutable.

@@ -107,6 +107,9 @@ func pathRule(path *jsonpath.Path, want, shown string) status.Rule {
 		if values := path.Select(object.Object); len(values) > 0 && (want == "" || jsonText(values[0]) == want) {
 			return status.Verdict{State: status.Ready}
 		}
+		if object.GetKind() == Secret.Kind {
+			return status.Verdict{State: status.Progressing, Reason: "PathNotMatched", Message: "waiting for " + path.String()}
+		}
 		return status.Verdict{State: status.Progressing, Reason: "PathNotMatched", Message: "waiting for " + shown}
 	}
 }

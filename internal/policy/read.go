@@ -97,8 +97,8 @@ func Relate(live, stored []Item) []Item {
 	}
 	related := slices.Clone(live)
 	for i := range related {
-		if item := &related[i]; past[item.Ref()] != nil {
-			was := past[item.Ref()]
+		item := &related[i]
+		if was := past[item.Ref()]; was != nil {
 			item.DependsOn = slices.Concat(item.DependsOn, was.DependsOn)
 			item.Groups = slices.Concat(item.Groups, was.Groups)
 			item.Orders = slices.Concat(item.Orders, was.Orders)
