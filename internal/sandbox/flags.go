@@ -23,7 +23,7 @@ func (l *launch) etcdFlags() []string {
 		"--client-cert-auth", "--trusted-ca-file=" + cert, "--cert-file=" + cert, "--key-file=" + key,
 		"--peer-client-cert-auth", "--peer-trusted-ca-file=" + cert, "--peer-cert-file=" + cert, "--peer-key-file=" + key,
 		// Even a lone member waits for an election before it serves.
-		"--heartbeat-interval=20", "--election-timeout=100",
+		"--heartbeat-interval=50", "--election-timeout=250",
 		"--unsafe-no-fsync",
 		"--logger=zap", "--log-level=error",
 	}
