@@ -24,9 +24,6 @@ func (o *operator) check(f *findings) {
 			o.checkTask(task, f)
 		}
 	}
-	if !o.hasPlan(deployPlan) {
-		f.failf(o.at(), "a package needs a plan named %s", deployPlan)
-	}
 	for _, name := range names(o.Plans) {
 		o.checkPlan(name, f)
 	}

@@ -1,6 +1,7 @@
 package kudo
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -57,12 +58,14 @@ func (in *instance) changedParameters() (changed []*parameter) {
 }
 
 // wasRefused reports whether the last plan is unfinished and holds only Dummy tasks.
-func (in *instance) wasRefused() bool {
-	refused := in.pkg.hasPlan(in.before.Unfinished)
-	in.pkg.eachTask(in.before.Unfinished, func(_ position, task *taskSpec) {
-		refused = refused && task.Kind.text == dummyTask
+func (in *instance) wasRefused() bool { return in.pkg.writesNothing(in.before.Unfinished) }
+
+func (o *operator) writesNothing(planName string) bool {
+	onlyDummies := o.hasPlan(planName)
+	o.eachTask(planName, func(_ position, task *taskSpec) {
+		onlyDummies = onlyDummies && task.Kind.text == dummyTask
 	})
-	return refused
+	return onlyDummies
 }
 
 // trigger returns the one plan that the changed parameters name, if any names one.
@@ -100,7 +103,7 @@ func (in *instance) chooseUpgrade(requested, trigger string, changed []*paramete
 	}
 	switch {
 	case trigger == "" || trigger == chosen || trigger == deployPlan:
-	case in.before.Version == in.after.Version:
+	case in.before.Version == in.after.Version && !in.pkg.writesNothing(trigger):
 		// The change may be what the unfinished upgrade needs.
 		in.warnf(nowhere, "the upgrade of %s is unfinished, so %s runs again and %s, which %s triggers, does not",
 			in.name, chosen, trigger, listed(triggering(changed, trigger)))
@@ -115,14 +118,15 @@ func (in *instance) chooseUpgrade(requested, trigger string, changed []*paramete
 func (in *instance) chooseUpdate(requested, trigger string, changed []*parameter) string {
 	update := in.pkg.firstPlan(updatePlan)
 	unfinished := in.before.Unfinished
-	if in.wasRefused() && len(changed) == 0 {
+	if in.wasRefused() && len(changed) == 0 && !maps.Equal(in.before.Given, in.after.Given) {
+		// The forbidden change has been taken back.
 		unfinished = ""
 	}
 	untriggered := triggering(changed, "")
-	due := in.before.UpdateDue || unfinished == update || trigger == "" && len(untriggered) > 0
+	due := in.before.UpdateDue || unfinished == update || unfinished == deployPlan || trigger == "" && len(untriggered) > 0
 	if in.before.Digest != in.after.Digest {
 		due = true
-		if in.before.Version == in.after.Version {
+		if in.before.Version == in.after.Version || in.before.Unfinished == "" {
 			in.warnf(nowhere, "the package of %s has changed, though its operatorVersion is still %s", in.name, in.after.Version)
 		} else {
 			in.warnf(nowhere, "%s returns to version %s; what its unfinished upgrade to %s did is not undone", in.name, in.after.Version, in.before.Version)
@@ -139,7 +143,7 @@ func (in *instance) chooseUpdate(requested, trigger string, changed []*parameter
 		}
 	case trigger != "":
 		chosen = trigger
-	case len(changed) == 0 && in.pkg.hasPlan(unfinished) && (unfinished == deployPlan || !due):
+	case len(changed) == 0 && in.pkg.hasPlan(unfinished):
 		chosen = unfinished
 	case len(changed) > 0 && unfinished == deployPlan:
 		chosen = deployPlan
@@ -152,10 +156,10 @@ func (in *instance) chooseUpdate(requested, trigger string, changed []*parameter
 	if in.after.UpdateDue {
 		in.warnf(nowhere, "%s has changes that the plan %s may not deploy; the next apply that triggers no other plan runs %s", in.name, chosen, update)
 	} else if !deploys && len(untriggered) > 0 {
-		in.warnf(nowhere, "the change to %s reaches only the objects of the plan %s; run --plan %s if others use it", listed(untriggered), chosen, update)
+		in.warnf(nowhere, "the change to %s reaches only the objects of the plan %s; others get it when %s next runs", listed(untriggered), chosen, update)
 	}
 	if unfinished != "" && unfinished != chosen && unfinished != update && !in.wasRefused() {
-		in.warnf(nowhere, "the plan %s of %s did not finish, and %s runs in its place; run --plan %[1]s if it is still needed", unfinished, in.name, chosen)
+		in.warnf(nowhere, "the plan %s of %s did not finish, and is given up, as %s runs now", unfinished, in.name, chosen)
 	}
 	return chosen
 }

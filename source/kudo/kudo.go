@@ -73,6 +73,7 @@ func render(ctx context.Context, in inputs, o Options, target source.Target) (so
 		namespace: cmp.Or(target.Namespace, "default"),
 		pipeImage: cmp.Or(o.PipeImage, "busybox"),
 		parents:   map[string]string{},
+		passwords: map[string]bool{},
 	}
 	var out source.Input
 	if in.operator != nil {

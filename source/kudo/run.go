@@ -22,6 +22,8 @@ type run struct {
 	// parents maps each instance's name to its parent's, to find two that would share objects.
 	parents map[string]string
 	secrets []string
+	// passwords are the secrets whose parameters cannot be meant as the name of a Secret.
+	passwords map[string]bool
 	// server is the cluster's version, once it has been asked.
 	server *semver.Version
 }
@@ -72,6 +74,7 @@ func (r *run) input(ctx context.Context, in inputs, requested, app string) (sour
 	if err := hashes.fork().stamp(ctx, out.Cleanup); err != nil {
 		return source.Input{}, err
 	}
+	r.forgetSecretNames(out.Plan)
 	out.Memory, err = after.encode(before, past.Memory)
 	return out, err
 }
@@ -79,7 +82,7 @@ func (r *run) input(ctx context.Context, in inputs, requested, app string) (sour
 // rehearseInstall gives an offline plan the past that it would have in a cluster: children, pipes and configuration.
 // Faults in the deploy plan do not concern the plan that was asked for.
 func (r *run) rehearseInstall(ctx context.Context, in inputs, app string, hashes *hasher) *instanceMemory {
-	quiet := &run{namespace: r.namespace, pipeImage: r.pipeImage, parents: r.parents}
+	quiet := &run{namespace: r.namespace, pipeImage: r.pipeImage, parents: r.parents, passwords: r.passwords}
 	root := quiet.newInstance(app, in.operator, nil, in.given)
 	if root == nil {
 		return nil

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/settle/settle/plan"
 )
 
 // looksSecret judges by name, as KUDO's format has no mark for secrets.
@@ -67,8 +69,27 @@ func (r *run) noteWithin(name string, value any, secret bool) {
 	case string:
 		// Masking "true", or a placeholder such as PASSWORD=password, would hide ordinary words and protect nothing.
 		isOrdinary := value == "true" || value == "false" || slices.Contains(wordsOf(name), value)
-		if secret && value != "" && !isOrdinary && !slices.Contains(r.secrets, value) {
+		if !secret || value == "" || isOrdinary {
+			return
+		}
+		if !slices.Contains(r.secrets, value) {
 			r.secrets = append(r.secrets, value)
+		}
+		if !strings.HasSuffix(strings.ToLower(name), "secret") {
+			r.passwords[value] = true
+		}
+	}
+}
+
+// forgetSecretNames unmasks a parameter such as TLS_SECRET once it proves to name a Secret, as messages about that Secret need it.
+func (r *run) forgetSecretNames(p *plan.Plan) {
+	for _, task := range tasksOf(p) {
+		for _, object := range task.Apply {
+			template, _ := podTemplate(object.Unstructured)
+			keys := mounted(template)
+			r.secrets = slices.DeleteFunc(r.secrets, func(value string) bool {
+				return !r.passwords[value] && slices.Contains(keys, secretKind+"/"+value)
+			})
 		}
 	}
 }

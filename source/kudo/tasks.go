@@ -11,6 +11,10 @@ import (
 
 // begin renders a plan, and notes in the instance's memory that it has begun.
 func (in *instance) begin(ctx context.Context, name string) *plan.Plan {
+	// Only deploy is ever chosen without being there. A version that is only upgraded to can do without it.
+	if !in.pkg.hasPlan(name) {
+		in.failf(in.pkg.at(), "%s needs the plan %s, which the package does not have", in.name, name)
+	}
 	in.checkServer(ctx, in.pkg)
 	in.after.Begun, in.after.Completed = name, in.completed
 	return in.renderPlan(ctx, name)
