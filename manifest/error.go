@@ -1,6 +1,10 @@
 package manifest
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/settle/settle/internal/text"
+)
 
 // Error is one fault in the input. Several are joined with [errors.Join].
 type Error struct {
@@ -11,15 +15,16 @@ type Error struct {
 	Message string
 }
 
+// Error escapes control characters, as names come from the input.
 func (e *Error) Error() string {
-	text := e.Message
+	message := text.Block(e.Message)
 	if e.Object != (Ref{}) {
-		text = e.Object.String() + ": " + text
+		message = text.Line(e.Object.String()) + ": " + message
 	}
 	if e.Origin.File != "" {
-		text = e.Origin.String() + ": " + text
+		message = text.Line(e.Origin.String()) + ": " + message
 	}
-	return text
+	return message
 }
 
 // Errorf returns an [Error] about this object.

@@ -3,6 +3,7 @@ package manifest
 import (
 	"fmt"
 	"strings"
+	"unicode"
 )
 
 // identityFaults checks what is needed to tell which object this is.
@@ -33,8 +34,12 @@ func identityFaults(o Object) (faults []error) {
 	if strings.Count(apiVersion, "/") > 1 || strings.HasSuffix(apiVersion, "/") {
 		fail("apiVersion must be a version or a group and version, such as v1 or apps/v1", "apiVersion")
 	}
-	if kind == "List" {
-		fail("items must be a list", "items")
+	if strings.ContainsFunc(kind, isNotOfAKind) {
+		fail(fmt.Sprintf("kind %+.80q can hold only ASCII letters, digits and hyphens", kind), "kind")
+		return faults
+	}
+	if o.Object["items"] != nil && (kind == "List" || !isNamed(o.Object)) {
+		fail(`a list needs a kind that ends in "List", and items that are a list`)
 		return faults
 	}
 	metadata, _ := o.Object["metadata"].(map[string]any)
@@ -47,6 +52,10 @@ func identityFaults(o Object) (faults []error) {
 		}
 	}
 	return faults
+}
+
+func isNotOfAKind(r rune) bool {
+	return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-'
 }
 
 // nearMiss points out a key that differs from the wanted one only by case or by characters that cannot be seen.

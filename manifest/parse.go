@@ -30,10 +30,11 @@ func parse(name string, data []byte) ([]Object, []error) {
 	documents := splitDocuments(unixLines(string(text)))
 	parsers := make([]parser, len(documents))
 	var expansion atomic.Int64
-	inParallel(len(documents), func(i int) {
-		parsers[i] = parser{file: name, document: documents[i], expansion: &expansion}
-		parsers[i].parse()
-	})
+	for i, d := range documents {
+		parsers[i] = parser{file: name, document: d, expansion: &expansion}
+	}
+	batches := batch(parsers)
+	inParallel(len(batches), func(i int) { parseBatch(batches[i]) })
 
 	objects := make([]Object, 0, len(documents))
 	var faults []error

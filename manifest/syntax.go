@@ -26,7 +26,7 @@ func (p *parser) failSyntax(err error) {
 	line = min(line, len(lines))
 	if strings.Contains(problem, "anchor '") {
 		problem = "an alias names no earlier anchor of this document; quote a value that begins with *"
-	} else if hint := syntaxHint(problem, lines[line-1]); hint != "" {
+	} else if hint := syntaxHint(problem, lines[:line]); hint != "" {
 		problem += "; " + hint
 	}
 	p.failf(line, "invalid YAML: %s", problem)
@@ -62,13 +62,19 @@ func firstFaultyLine(lines []string, fault error) int {
 	})
 }
 
-func syntaxHint(problem, line string) string {
+// syntaxHint takes the lines up to the faulty one.
+func syntaxHint(problem string, lines []string) string {
+	line, above := lines[len(lines)-1], lines[max(len(lines)-2, 0)]
 	content := strings.TrimLeft(line, " \t")
 	switch {
 	case strings.Contains(line[:len(line)-len(content)], "\t"):
 		return "indent with spaces, not tabs"
-	case strings.HasPrefix(content, "\u00a0"):
-		return "indent with plain spaces, not no-break spaces"
+	case strings.HasPrefix(content, "```"):
+		return "remove the Markdown fence"
+	case isForeignComment(line), isForeignComment(lines[0]):
+		return "a comment begins with #"
+	case strings.Contains(line+above, "\u00a0"):
+		return "replace the no-break spaces here or on the line above with plain ones"
 	case strings.HasPrefix(line, "<<<<<<<"), strings.HasPrefix(line, "======="), strings.HasPrefix(line, ">>>>>>>"):
 		return "resolve the merge conflict"
 	case strings.Contains(line, "{{"):
@@ -85,4 +91,9 @@ func syntaxHint(problem, line string) string {
 		return "check the indentation and the quotes"
 	}
 	return ""
+}
+
+func isForeignComment(line string) bool {
+	line = strings.TrimLeft(line, " \t")
+	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*")
 }

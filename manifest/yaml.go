@@ -16,17 +16,21 @@ func (p *parser) parseYAML() bool {
 		return false
 	}
 	for _, tree := range trees {
-		if !p.affordAliases(tree) {
-			continue
-		}
-		restoreBareTags(tree, p.document.text)
-		before := len(p.faults)
-		c := converter{parser: p}
-		if value := c.value(tree, 1); len(p.faults) == before {
-			p.collect(value, yamlPosition{tree}, nil)
-		}
+		p.readTree(tree)
 	}
 	return true
+}
+
+func (p *parser) readTree(tree *yaml.Node) {
+	if !p.affordAliases(tree) {
+		return
+	}
+	restoreBareTags(tree, p.document.text)
+	before := len(p.faults)
+	c := converter{parser: p}
+	if value := c.value(tree, 1); len(p.faults) == before {
+		p.collect(value, yamlPosition{tree}, nil)
+	}
 }
 
 // yamlTrees reads to the end, as the library would overlook whatever follows a complete value.

@@ -20,6 +20,7 @@ func (d *draft) checkContent() {
 	if len(templates) > 0 {
 		d.checkPodSpec(templates[len(templates)-1].to("spec"))
 		d.checkStringMap(path{"spec", "selector", "matchLabels"})
+		d.checkNumber(path{"spec", "replicas"})
 	}
 
 	switch {
@@ -33,7 +34,7 @@ func (d *draft) checkContent() {
 		d.checkPodSpec(path{"spec"})
 	case d.is("", "Service"):
 		d.checkStringMap(path{"spec", "selector"})
-		d.checkUnique(path{"spec", "ports"}, "", byPort("port"))
+		d.checkPorts(path{"spec", "ports"}, "", "port")
 	case d.is("", "ServiceAccount"):
 		d.checkUnique(path{"secrets"}, "", by("name", "Secret"))
 	case d.kind.Group == "admissionregistration.k8s.io":
@@ -84,7 +85,7 @@ func (d *draft) checkPodSpec(spec path) {
 
 func (d *draft) checkContainer(at path, container fields) {
 	within := quoted("container", stringAt(container, "name"))
-	d.checkUnique(at.to("ports"), within, byPort("containerPort"))
+	d.checkPorts(at.to("ports"), within, "containerPort")
 	d.checkUnique(at.to("env"), within, by("name", "env variable"))
 	d.checkUnique(at.to("volumeMounts"), within, by("mountPath", "mount path"))
 	d.checkUnique(at.to("volumeDevices"), within, by("devicePath", "device path"))
@@ -101,5 +102,19 @@ func (d *draft) checkContainer(at path, container fields) {
 				d.failNotString(at.to(key).index(i), fmt.Sprintf("%s[%d] of %s", key, i, within), word)
 			}
 		}
+	}
+}
+
+func (d *draft) checkPorts(at path, within, numberKey string) {
+	d.checkUnique(at, within, byPort(numberKey))
+	for i := range listAt(d.root, at...) {
+		d.checkNumber(at.index(i).to(numberKey))
+	}
+}
+
+// checkNumber is for the numbers that templates most often put in quotes.
+func (d *draft) checkNumber(at path) {
+	if _, isString := valueAt(d.root, at...).(string); isString {
+		d.failf(at, "%s is a string, and must be a number without quotes", at)
 	}
 }
