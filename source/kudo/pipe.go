@@ -3,7 +3,9 @@ package kudo
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"path"
 	"strings"
 
@@ -23,13 +25,19 @@ const (
 	waiterScript = `trap 'exit 0' TERM; while true; do sleep 3600 & wait; done`
 )
 
-// pipeName is KUDO's name for a pipe's pod or for one of its results.
+// pipeName is KUDO's name for one of a pipe's results.
 func (in *instance) pipeName(at position, task *taskSpec, key string) string {
 	parts := []string{in.name, at.plan, at.phase, at.step, task.Name.text, key}
 	for i, part := range parts {
 		parts[i] = namePart(part)
 	}
 	return strings.Join(parts, ".")
+}
+
+// pipePodName is a DNS label. KUDO's own name for the pod, with its dots, draws a warning from the server on every run.
+func (in *instance) pipePodName(at position, task *taskSpec) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{in.name, at.plan, at.phase, at.step, task.Name.text}))
+	return fmt.Sprintf("pipe-%.24s-%.24s-%x", namePart(in.name), namePart(task.Name.text), sum[:4])
 }
 
 func namePart(text string) string {
@@ -46,7 +54,7 @@ func (in *instance) renderPipe(ctx context.Context, at position, task *taskSpec)
 	if !ok {
 		return nil
 	}
-	pod, err := parsePod(out, in.pipeName(at, task, "pipepod"))
+	pod, err := parsePod(out, in.pipePodName(at, task))
 	if err != nil {
 		for _, fault := range in.placed(out, err) {
 			in.add(fault)

@@ -191,7 +191,7 @@ pod:
   apiVersion: v1
   kind: Pod
   metadata:
-    name: one.deploy.main.all.makeit.pipepod
+    name: pipe-one-makeit-6ae172c0
     namespace: prod
     labels: &labels {heritage: kudo, kudo.dev/operator: db, kudo.dev/instance: one}
     annotations: {kudo.dev/pipepod: "true"}
