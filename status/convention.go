@@ -55,22 +55,33 @@ func readConventions(s Subject) Verdict {
 	return found.verdict(s)
 }
 
-// sign sums up a status. Unless its own fields settle the matter, its parts are read too, down to the given depth.
+// sign sums up a status. Unless its own fields show that it is unready, its parts are read too, down to the given depth.
 func (f looseFields) sign(spec looseFields, depth int) sign {
 	conditions := f.conditions()
-	stated := gravestSign(append(conditions.signs(), f.phaseSigns()...)...)
+	phase := gravestSign(f.phaseSigns(spec)...)
+	condition := gravestSign(conditions.signs(phase.tone == toneGood)...)
+	stated := gravestSign(condition, phase)
+	if phase.tone > condition.tone && condition.tone > toneGood {
+		// A phase seldom says why.
+		stated.message += "; " + condition.message
+	}
 	if stated.tone <= toneEarly {
 		stated = gravestSign(append(f.namedPhaseSigns(), stated)...)
 	}
 	// Error fields are often left behind after a recovery.
-	if problem := f.errorText(); problem != "" && stated.tone != toneGood && !strings.Contains(stated.message, problem) {
+	if problem := f.errorText(); problem != "" && stated.tone != toneGood {
 		stated = gravestSign(stated, sign{tone: toneDown, reason: "Error", message: problem})
 	}
 	found := gravestSign(stated, f.countSign(spec, conditions.hold("Ready")))
-	if depth == 0 || found.tone > toneGood || found.tone == toneGood && (conditions.hasSummary() || f.text("phase", "state") != "") {
+	if depth == 0 || found.tone > toneGood {
 		return found
 	}
-	parts := f.partsSign(depth - 1)
+	read := func(part looseFields) sign { return part.sign(nil, depth-1) }
+	if found.tone == toneGood && (conditions.hasSummary() || f.text("phase", "state") != "") {
+		// Ready may mean no more than "reconciled", so a part that is plainly unwell still counts.
+		read = looseFields.plainSign
+	}
+	parts := f.partsSign(read)
 	switch {
 	case parts.tone <= toneGood && (found.tone != toneSilent || len(conditions) > 0):
 		return found
@@ -81,7 +92,7 @@ func (f looseFields) sign(spec looseFields, depth int) sign {
 	return parts
 }
 
-func (f looseFields) partsSign(depth int) sign {
+func (f looseFields) partsSign(read func(looseFields) sign) sign {
 	var found sign
 	for _, key := range slices.Sorted(maps.Keys(f)) {
 		parts := f.list(key)
@@ -92,7 +103,7 @@ func (f looseFields) partsSign(depth int) sign {
 			continue
 		}
 		for _, part := range parts {
-			if inner := part.sign(nil, depth); inner.tone > max(found.tone, toneEarly) {
+			if inner := read(part); inner.tone > max(found.tone, toneEarly) {
 				found = inner
 				found.message = key + ": " + inner.message
 			}

@@ -69,7 +69,8 @@ func (f looseFields) observedGeneration(generation int64) (observed int64, named
 			observed, named = n, true
 		}
 	}
-	own, _ := f.number("observedGeneration", "lastObservedGeneration", "reconciledGeneration", "lastReconciledGeneration", "lastEvaluatedGeneration")
+	own, _ := f.number("observedGeneration", "lastObservedGeneration", "reconciledGeneration",
+		"lastReconciledGeneration", "lastEvaluatedGeneration", "lastGeneration")
 	claim(own)
 	conditions := f.conditions()
 	if summary, _ := conditions.summary(); summary.generation == generation && !summary.holds() {
@@ -81,9 +82,11 @@ func (f looseFields) observedGeneration(generation int64) (observed int64, named
 		claim(conditions.newestGeneration())
 	}
 	// Routes and policies of the Gateway API keep conditions for each thing that they attach to.
-	for _, parent := range append(f.list("parents"), f.list("ancestors")...) {
-		claim(parent.conditions().newestGeneration())
+	var attached looseConditions
+	for _, parent := range slices.Concat(f.list("parents"), f.list("ancestors")) {
+		attached = append(attached, parent.conditions()...)
 	}
+	claim(attached.newestGeneration())
 	return observed, named
 }
 

@@ -9,11 +9,17 @@ import (
 )
 
 // phaseSigns reads the fields that sum an object up in a word or a boolean.
-func (f looseFields) phaseSigns() []sign {
+func (f looseFields) phaseSigns(spec looseFields) []sign {
 	var signs []sign
-	for _, key := range []string{"phase", "state", "status", "currentState", "currentStatus", "health", "healthStatus"} {
+	for _, key := range []string{"phase", "state", "status", "currentState", "currentStatus", "health", "healthStatus",
+		"lastOperation", "lastOperationStatus", "reconcileStatus", "reconciliationStatus"} {
 		if word := cmp.Or(f.text(key), f.child(key).text("phase", "state", "status", "overall")); word != "" {
-			signs = append(signs, f.wordSign(key, word))
+			s := f.wordSign(key, word)
+			// Whatever the word, it is good if it is the one that was asked for.
+			if strings.EqualFold(word, spec.text("desiredState", "desiredPhase", key)) && s.tone != tonePaused && s.tone != toneBroken {
+				s.tone = toneGood
+			}
+			signs = append(signs, s)
 		}
 	}
 	for _, key := range []string{"ready", "readyToUse", "isReady", "healthy", "available", "applied", "synced", "valid", "pass", "success"} {
@@ -24,6 +30,30 @@ func (f looseFields) phaseSigns() []sign {
 		}
 	}
 	return signs
+}
+
+// plainSign reads only a part's phase or health, and only what is known to be unready.
+func (f looseFields) plainSign() sign {
+	for _, key := range []string{"phase", "health"} {
+		if word := f.text(key); phraseOf(word).tone() > toneGood && phraseOf(word).tone() != tonePaused && !f.isLogEntry() {
+			return f.wordSign(key, word)
+		}
+	}
+	return sign{}
+}
+
+// isLogEntry tells of a part that says when a phase was reached, and not of what.
+func (f looseFields) isLogEntry() bool {
+	timed := false
+	for key := range f {
+		name := phraseOf(key)
+		if name.endsIn("time", "timestamp", "at") {
+			timed = true
+		} else if !name.is("phase", "health", "message", "reason", "status") {
+			return false
+		}
+	}
+	return timed
 }
 
 // namedPhaseSigns reads fields such as clusterStatus. They count only where nothing plainer is said,
@@ -43,12 +73,12 @@ func (f looseFields) namedPhaseSigns() []sign {
 }
 
 func (p phrase) isAboutAnotherTime() bool {
-	return p.has("last", "previous", "history", "recent", "desired", "target", "next")
+	return p.has("last", "previous", "history", "transitions", "timestamps", "events", "recent", "desired", "target", "next", "backup", "backups", "runs")
 }
 
 func (f looseFields) wordSign(key, word string) sign {
 	words := phraseOf(word)
-	s := sign{tone: words.phaseTone(), reason: reasonWord(word, "Phase"), message: key + " is " + word, phase: words}
+	s := sign{tone: words.phaseTone(), reason: reasonWord(word, key), message: key + " is " + word, phase: words}
 	if s.tone == toneSilent {
 		s.tone = toneEarly
 	}

@@ -1,5 +1,7 @@
 package status
 
+import "slices"
+
 const (
 	skipWaitHint  = `if no controller reports on this object, the annotation settle.dev/wait: "false" skips the wait`
 	readyWhenHint = `the annotation ` + ReadyWhenAnnotation + ` says what to wait for, and settle.dev/wait: "false" skips the wait`
@@ -37,19 +39,18 @@ func judgeBySchema(s Subject, status looseFields) Verdict {
 		declared, availability = s.Schema()
 	}
 	waiting := Verdict{State: Progressing, Reason: "AwaitingStatus", Message: "waiting for its controller to write a status"}
-	written := !holdsNothing(status)
+	written := status.hasNews()
 	if written {
 		waiting.Message = "its status does not say yet whether it is ready"
 	}
-	_, expectsConditions := status["conditions"]
 	switch known := availability == Known; {
 	case availability == Loading:
 	case known && declared == NoStatus:
 		return Verdict{State: Ready, Reason: "Exists"}
 	case known && declared == ReadinessStatus && len(status.conditions()) == 0:
 		waiting.Hint = skipWaitHint
-	case written && !expectsConditions && !status.countsReplicas():
-		return Verdict{State: Ready, Reason: "StatusWritten", Message: "its controller has written a status"}
+	case written && !status.isUnfinished():
+		return Verdict{State: Ready, Reason: "StatusWritten", Message: "assumed ready: it has a status, which says nothing about readiness"}
 	case !known && s.Now.IsZero():
 	case written:
 		waiting.Assumption, waiting.Hint = "readiness was assumed: its status does not say whether it is ready", readyWhenHint
@@ -59,8 +60,22 @@ func judgeBySchema(s Subject, status looseFields) Verdict {
 	return waiting
 }
 
-// countsReplicas tells of a status whose count of ready replicas may be missing only because it is zero.
-func (f looseFields) countsReplicas() bool {
+// hasNews reports whether a status holds more than zeroes and the time at which it was written.
+func (f looseFields) hasNews() bool {
+	for key, value := range f {
+		if !holdsNothing(value) && !slices.Contains([]string{"lastUpdated", "lastUpdateTime", "lastTransitionTime"}, key) {
+			return true
+		}
+	}
+	return false
+}
+
+// isUnfinished tells of a status that has a place for readiness with nothing
+// in it yet. A count of ready replicas is left out while it is zero.
+func (f looseFields) isUnfinished() bool {
 	total, _ := f.number("replicas", "desiredReplicas", "expectedNodes", "desiredNumberScheduled")
-	return total > 0
+	return total > 0 || slices.ContainsFunc([]string{"conditions", "phase", "state", "ancestors", "parents"}, func(key string) bool {
+		_, present := f[key]
+		return present
+	})
 }

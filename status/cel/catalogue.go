@@ -16,8 +16,10 @@ import (
 //go:embed catalogue/*.yaml
 var catalogueFiles embed.FS
 
-// catalogue maps each API group to a rule that compiles the group's file on first use.
-var catalogue = sync.OnceValue(func() map[string]status.Rule {
+var catalogue = sync.OnceValue(readCatalogue)
+
+// readCatalogue maps each API group to a rule that compiles the group's file on first use.
+func readCatalogue() map[string]status.Rule {
 	groups := map[string]status.Rule{}
 	files, _ := catalogueFiles.ReadDir("catalogue")
 	for _, file := range files {
@@ -32,7 +34,7 @@ var catalogue = sync.OnceValue(func() map[string]status.Rule {
 		}
 	}
 	return groups
-})
+}
 
 func registerCatalogue(r *status.Registry) {
 	for group, rule := range catalogue() {

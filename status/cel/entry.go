@@ -74,11 +74,10 @@ func (e *entry) set(key, value located) (err error) {
 	}
 	source := value.Value
 	switch {
+	case value.startsWithBang():
+		return value.errorf(`%s starts with "!", so it must be quoted`, key.Value)
 	case value.Tag == "!!null":
 		source = ""
-	case !strings.HasPrefix(value.Tag, "!!") || value.Style&yaml.TaggedStyle != 0 && value.Tag != "!!str":
-		// YAML reads the start of !has(x) as a tag, and would silently drop it.
-		return value.errorf(`%s starts with "!", so it must be quoted`, key.Value)
 	case value.Kind != yaml.ScalarNode:
 		return value.errorf("%s must be a string; put it in quotes", key.Value)
 	}

@@ -26,7 +26,7 @@ var environment = sync.OnceValues(func() (*celgo.Env, error) {
 		celgo.CrossTypeNumericComparisons(true),
 		celgo.OptionalTypes(),
 		celgo.ASTValidators(celgo.ValidateRegexLiterals(), celgo.ValidateDurationLiterals(), celgo.ValidateTimestampLiterals()),
-		ext.Strings(), ext.Sets(), ext.Encoders(), ext.Bindings(),
+		ext.Strings(), ext.Lists(), ext.Sets(), ext.Encoders(), ext.Bindings(),
 		celgo.Function("condition", celgo.MemberOverload("condition_of_type",
 			[]*celgo.Type{celgo.DynType, celgo.StringType}, celgo.MapType(celgo.StringType, celgo.StringType),
 			celgo.BinaryBinding(conditionOfType))),

@@ -22,11 +22,30 @@ const (
 // located is a YAML node that knows its file.
 type located struct {
 	*yaml.Node
-	file string
+	file *sourceFile
+}
+
+type sourceFile struct {
+	name  string
+	lines []string
+}
+
+// startsWithBang looks at the text, because YAML takes the "!" of "! has(x)" for a tag and leaves no trace of it.
+func (n located) startsWithBang() bool {
+	if n.Line < 1 || n.Line > len(n.file.lines) {
+		return false
+	}
+	column := 0
+	for _, r := range n.file.lines[n.Line-1] {
+		if column++; column == n.Column {
+			return r == '!'
+		}
+	}
+	return false
 }
 
 func (n located) errorf(format string, args ...any) error {
-	return &manifest.Error{Origin: manifest.Origin{File: n.file, Line: n.Line}, Message: text.Line(fmt.Sprintf(format, args...))}
+	return &manifest.Error{Origin: manifest.Origin{File: n.file.name, Line: n.Line}, Message: text.Line(fmt.Sprintf(format, args...))}
 }
 
 // at returns the nth child, following an alias.
@@ -49,7 +68,8 @@ func (n located) field(key string) (located, bool) {
 
 // parseFile returns the rules of all the documents in a file, still as YAML.
 func parseFile(name string, data []byte) ([]located, error) {
-	whole := located{new(yaml.Node), name}
+	file := &sourceFile{name: name}
+	whole := located{new(yaml.Node), file}
 	if len(data) > maxFileSize {
 		return nil, whole.errorf("a rule file may be at most 1 MiB")
 	}
@@ -57,13 +77,14 @@ func parseFile(name string, data []byte) ([]located, error) {
 	if err != nil {
 		return nil, whole.errorf("%v", err)
 	}
+	file.lines = strings.Split(string(data), "\n")
 	var entries []located
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
-		document := located{new(yaml.Node), name}
+		document := located{new(yaml.Node), file}
 		if err := decoder.Decode(document.Node); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, syntaxError(name, err)
+			return nil, syntaxError(file, err)
 		}
 		list := ruleList(document.at(0))
 		if list.Tag == "!!null" {
@@ -93,8 +114,8 @@ func ruleList(document located) located {
 	return document
 }
 
-func syntaxError(name string, err error) error {
-	place, message := located{new(yaml.Node), name}, strings.TrimPrefix(err.Error(), "yaml: ")
+func syntaxError(file *sourceFile, err error) error {
+	place, message := located{new(yaml.Node), file}, strings.TrimPrefix(err.Error(), "yaml: ")
 	if rest, found := strings.CutPrefix(message, "line "); found {
 		number, detail, _ := strings.Cut(rest, ": ")
 		place.Line, _ = strconv.Atoi(number)

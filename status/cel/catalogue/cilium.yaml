@@ -5,6 +5,8 @@
   failureClass: suspect
   current: "true"
 
+# Every condition of these names a fault.
 - apiVersion: cilium.io/v2
   kinds: [CiliumLoadBalancerIPPool, CiliumL2AnnouncementPolicy, CiliumLocalRedirectPolicy, CiliumBGPClusterConfig, CiliumBGPPeerConfig]
-  current: status.?conditions.orValue([]).all(c, c.status != 'True')
+  inProgress: status.?conditions.orValue([]).exists(c, c.status == 'True')
+  current: "true"

@@ -10,9 +10,9 @@
   inProgress: status.?phase.orValue('') == 'Provisioned'
   message: "'provisioned, and waiting for its nodes'"
 
-# It does its work as long as it may remediate.
 - apiVersion: cluster.x-k8s.io/v1beta2
   kind: MachineHealthCheck
   current: >-
-    self.condition('RemediationAllowed').status == 'True' ||
-    self.condition('RemediationAllowed').status == '' && has(status.expectedMachines) && status.?currentHealthy.orValue(0) == status.expectedMachines
+    size(status) > 0 && self.condition('RemediationAllowed').status != 'False' &&
+    status.?currentHealthy.orValue(0) >= status.?expectedMachines.orValue(0)
+  message: string(status.?currentHealthy.orValue(0)) + ' of ' + string(status.expectedMachines) + ' machines healthy'

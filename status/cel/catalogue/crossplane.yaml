@@ -15,4 +15,5 @@
 
 - apiVersion: apiextensions.crossplane.io/v1
   kinds: [Composition, CompositionRevision, EnvironmentConfig]
-  current: self.condition('ValidPipeline').status != 'False'
+  inProgress: self.condition('ValidPipeline').status == 'False'
+  current: "true"

@@ -13,17 +13,24 @@
       .map(name, 'listener ' + l.name + ': ' + l.condition(name).reason + ': ' + l.condition(name).message))
       .filter(problems, size(problems) > 0)[0][0]
 
+# Controllers may leave behind the entry for a parent that an earlier generation named.
 - apiVersion: gateway.networking.k8s.io/v1
   kinds: [HTTPRoute, GRPCRoute, TCPRoute, TLSRoute, UDPRoute]
   failed: >-
-    status.?parents.orValue([]).exists(p, p.condition('ResolvedRefs').status == 'False' ||
-      p.condition('Accepted').status == 'False' &&
-      p.condition('Accepted').reason in ['NotAllowedByListeners', 'NoMatchingListenerHostname', 'NoMatchingParent', 'UnsupportedValue', 'IncompatibleFilters'])
+    status.?parents.orValue([]).exists(p,
+      p.?conditions.orValue([]).exists(c, c.status == 'False' &&
+        c.?observedGeneration.orValue(metadata.?generation.orValue(0)) >= metadata.?generation.orValue(0) &&
+        (c.type == 'ResolvedRefs' || c.type == 'Accepted' &&
+          c.reason in ['NotAllowedByListeners', 'NoMatchingListenerHostname', 'NoMatchingParent', 'UnsupportedValue', 'IncompatibleFilters'])))
   failureClass: suspect
   current: >-
-    (size(status.?parents.orValue([])) > 0 || size(spec.?parentRefs.orValue([])) == 0) &&
-    status.?parents.orValue([]).all(p, p.condition('Accepted').status == 'True' &&
-      p.condition('Programmed').status in ['True', ''] && p.condition('PartiallyInvalid').status != 'True')
+    cel.bind(parents, status.?parents.orValue([]).filter(p, p.?conditions.orValue([]).exists(c,
+        c.?observedGeneration.orValue(metadata.?generation.orValue(0)) >= metadata.?generation.orValue(0))),
+      spec.?parentRefs.orValue([]).all(ref, parents.exists(p, p.parentRef.name == ref.name)) &&
+      parents.all(p, p.condition('Accepted').status == 'True' &&
+        p.condition('Programmed').status in ['True', ''] && p.condition('PartiallyInvalid').status != 'True'))
+  message: >-
+    'waiting for ' + spec.parentRefs.filter(ref, !status.?parents.orValue([]).exists(p, p.parentRef.name == ref.name))[0].name + ' to accept it'
 
 - apiVersion: gateway.networking.k8s.io/v1beta1
   kind: ReferenceGrant

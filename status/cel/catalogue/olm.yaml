@@ -20,4 +20,5 @@
 
 - apiVersion: operators.coreos.com/v1
   kind: OperatorGroup
-  current: status.?conditions.orValue([]).all(c, c.status != 'True')
+  inProgress: status.?conditions.orValue([]).exists(c, c.status == 'True')
+  current: "true"

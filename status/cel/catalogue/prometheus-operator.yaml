@@ -7,4 +7,5 @@
 # These get a status only behind a feature gate, and only once something selects them.
 - apiVersion: monitoring.coreos.com/v1
   kinds: [ServiceMonitor, PodMonitor, Probe, PrometheusRule, ScrapeConfig, AlertmanagerConfig]
-  current: status.?bindings.orValue([]).all(b, b.condition('Accepted').status != 'False')
+  inProgress: status.?bindings.orValue([]).exists(b, b.condition('Accepted').status == 'False')
+  current: "true"

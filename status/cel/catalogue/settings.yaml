@@ -24,3 +24,9 @@
 - apiVersion: triggers.tekton.dev/v1beta1
   kinds: [Trigger, TriggerBinding, ClusterTriggerBinding, TriggerTemplate]
   current: "true"
+- apiVersion: gateway.envoyproxy.io/v1alpha1
+  kinds: [EnvoyProxy, HTTPRouteFilter]
+  current: "true"
+- apiVersion: build.openshift.io/v1
+  kind: BuildConfig
+  current: "true"

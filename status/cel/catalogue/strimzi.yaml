@@ -1,7 +1,8 @@
 # A pool never gets a Ready condition. Its Kafka reports on the nodes.
 - apiVersion: kafka.strimzi.io/v1beta2
   kind: KafkaNodePool
-  current: self.condition('NotReady').status != 'True'
+  inProgress: self.condition('NotReady').status == 'True'
+  current: "true"
 
 # A proposal waits for a person's approval.
 - apiVersion: kafka.strimzi.io/v1beta2

@@ -1,4 +1,4 @@
 # It declares a phase that Velero never sets.
 - apiVersion: velero.io/v1
   kind: VolumeSnapshotLocation
-  current: status.?phase.orValue('') != 'Unavailable'
+  current: "true"

@@ -1,5 +1,6 @@
 # A recommendation takes minutes of metrics, and a deploy does not depend on one.
 - apiVersion: autoscaling.k8s.io/v1
   kind: VerticalPodAutoscaler
-  current: self.condition('ConfigUnsupported').status != 'True'
+  inProgress: self.condition('ConfigUnsupported').status == 'True'
+  current: "true"
   message: self.condition('ConfigUnsupported').message
