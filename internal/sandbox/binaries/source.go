@@ -45,7 +45,7 @@ func build(ctx context.Context, c cache, dir string) error {
 	); err != nil {
 		return err
 	}
-	c.say("Building Kubernetes %s from Go modules (once; about 10 minutes on 2 cores)", sourceVersion)
+	c.say("Building Kubernetes %s from Go modules (once; 10 to 20 minutes on 2 cores)", sourceVersion)
 	set := inFolder(dir)
 	programs := []struct{ path, pkg string }{
 		{set.Etcd, "go.etcd.io/etcd/server/v3"},
