@@ -49,6 +49,12 @@ func readConventions(s Subject) Verdict {
 	if found.tone == toneSilent {
 		return judgeBySchema(s, status)
 	}
+	if found.tone == toneEarly && len(status.conditions()) == 0 && status.text("phase", "state") == "" && s.Schema != nil {
+		// A stray word is no reason to stop waiting for the conditions or phase that the kind declares.
+		if declared, availability := s.Schema(); availability == Loading || availability == Known && declared == ReadinessStatus {
+			return judgeBySchema(s, status)
+		}
+	}
 	if runsOnce(s.Object.GetKind()) {
 		return judgeRun(s, status, found)
 	}
@@ -103,7 +109,7 @@ func (f looseFields) partsSign(read func(looseFields) sign) sign {
 			continue
 		}
 		for _, part := range parts {
-			if inner := read(part); inner.tone > max(found.tone, toneEarly) {
+			if inner := read(part); inner.tone > found.tone {
 				found = inner
 				found.message = key + ": " + inner.message
 			}

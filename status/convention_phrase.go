@@ -98,7 +98,7 @@ func (p phrase) phaseTone() tone {
 		return toneSilent
 	case p.is("initialized", "initialised", "started", "registered"):
 		return toneGood
-	case p.isGerund(0) && !p.saysCompleted(), p.isGerund(len(p) - 1):
+	case p.is("upgrade", "update", "setup", "bootstrap", "install"), p.isGerund(0) && !p.saysCompleted(), p.isGerund(len(p) - 1):
 		return toneBusy
 	}
 	return tone

@@ -70,7 +70,7 @@ func (c looseCondition) toneBeside(summary looseCondition, phaseIsGood bool) ton
 // isEssential reports whether the condition outweighs a good summary, which may describe the previous spec.
 func (c looseCondition) isEssential() bool {
 	return c.words.is("synced", "synchronized", "reconciled", "healthy", "available", "installed", "accepted",
-		"programmed", "valid", "applied", "deployed", "uptodate") ||
+		"succeeded", "programmed", "valid", "applied", "deployed", "uptodate") ||
 		c.words.saysCompleted() && c.words.has("reconcile", "reconciliation") ||
 		slices.Contains([]string{"ResolvedRefs", "ACK.ResourceSynced", "LastAsyncOperation"}, c.name)
 }

@@ -74,7 +74,12 @@ func (f looseFields) hasNews() bool {
 // in it yet. A count of ready replicas is left out while it is zero.
 func (f looseFields) isUnfinished() bool {
 	total, _ := f.number("replicas", "desiredReplicas", "expectedNodes", "desiredNumberScheduled")
-	return total > 0 || slices.ContainsFunc([]string{"conditions", "phase", "state", "ancestors", "parents"}, func(key string) bool {
+	for key, value := range f {
+		if phraseOf(key).endsIn("state", "phase") && holdsNothing(value) {
+			return true
+		}
+	}
+	return total > 0 || slices.ContainsFunc([]string{"conditions", "ancestors", "parents"}, func(key string) bool {
 		_, present := f[key]
 		return present
 	})

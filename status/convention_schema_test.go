@@ -35,6 +35,8 @@ func TestSchemaDecidesWhileTheStatusSaysNothing(t *testing.T) {
 		{"null", NoStatus, Known, "ready", false},
 		{"null", ReadinessStatus, Known, "progressing", true},
 		{"{url: x, observedGeneration: 2}", ReadinessStatus, Known, "progressing", true},
+		{"{networkState: Purple}", ReadinessStatus, Known, "progressing", true},
+		{"{networkState: Purple}", OpaqueStatus, Known, "progressing assumed", true},
 		{"null", OpaqueStatus, Known, "progressing assumed", true},
 		{"{count: 0, parts: []}", OpaqueStatus, Known, "progressing assumed", true},
 		{"{url: x}", OpaqueStatus, Known, "ready", false},

@@ -150,6 +150,8 @@ func TestConventionReadsWholeStatuses(t *testing.T) {
 		{"spec: {replicas: 3}, status: {replicas: 2, readyReplicas: 2}", "progressing", "2 of 3 replicas ready"},
 		{"spec: {replicas: 3}, status: {readyReplicas: 3, updatedReplicas: 1}", "progressing", "1 of 3 replicas updated"},
 		{"spec: {replicas: 3}, status: {replicas: 1, readyReplicas: 1, " + ready + "}", "ready", ""},
+		{"status: {applicationState: {state: SUBMITTED}}", "progressing assumed", "SUBMITTED"},
+		{"status: {applicationState: {state: ''}, attempts: 1}", "progressing", ""},
 		{"status: {replicas: 3}", "progressing", ""},
 		{"status: {readyToUse: false, error: {message: no space}}", "progressing passing", "no space"},
 		{"status: {phase: Ready, lastError: long ago}", "ready", ""},

@@ -29,16 +29,17 @@ var vocabulary = sync.OnceValue(func() map[string]tone {
 			provisioned created configured applied ok okay green online up valid validated stable exists present
 			enabled accepted admitted programmed resolved approved issued connected attached serving listening passed
 			passing compliant operational normal published promoted updated upgraded live idle current
-			uptodate insync inuse atlatestknown steady consistent enforced loaded satisfied working true`,
+			uptodate insync inuse atlatestknown steady consistent enforced loaded satisfied working true
+			allocated runnable verified reachable discoverable accessible`,
 		toneBusy: `pending progressing progress reconciling creating provisioning initializing initialising updating
 			upgrading deploying installing starting waiting wait awaiting restarting scaling rolling processing issuing
 			applying syncing migrating restoring recovering resizing rebalancing bootstrapping configuring building
 			preparing promoting finalizing finalising pausing stopping deleting terminating draining retrying queued
 			new init requested unknown outdated stale needed needs required remediating expanding reconfiguring
-			scalingup scalingdown settingup startingup backingup shuttingdown failingover`,
+			replacing resuming suspending decommissioning scalingup scalingdown settingup startingup backingup shuttingdown failingover`,
 		toneDown: `degraded down red yellow offline inactive disconnected missing lost blocked partial partially
 			outofsync outofdate incomplete insufficient unschedulable unreachable unable cannot backoff expired
-			orphaned diverged false`,
+			orphaned diverged critical terminated deleted evicted false`,
 		tonePaused: `paused suspended hibernated hibernation stopped halted scaleddown`,
 		toneBroken: `failed failure failures failing fail fails error errors errored err stalled invalid rejected denied
 			refused broken crashed crash crashloop aborted terminal unrecoverable irrecoverable fatal exceeded timeout
