@@ -3,6 +3,7 @@ package survey
 
 import (
 	"context"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -117,6 +118,13 @@ func (s *Survey) Set(ref manifest.Ref, object *unstructured.Unstructured) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.objects[ref] = object
+}
+
+// Selects reports whether the object carries the app's label.
+func (s *Survey) Selects(object *unstructured.Unstructured) bool {
+	key, value, narrowed := strings.Cut(s.label, "=")
+	found, _, _ := unstructured.NestedString(object.Object, "metadata", "labels", key)
+	return narrowed && found == value
 }
 
 // Feed says how to follow an object from the moment of the survey. Objects with feeds

@@ -184,3 +184,6 @@ func (j Job) delay(cause error) {
 		j.OnDelay(classify(cause, j))
 	}
 }
+
+// NeedsNothing reports whether [Writer.Apply] would answer "unchanged" without a request.
+func (w *Writer) NeedsNothing(job Job) bool { return job.Write == policy.WriteChanges && !w.WillWrite(job) }

@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"cmp"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/settle/settle/internal/graph"
+	"github.com/settle/settle/internal/write"
+	"github.com/settle/settle/report"
+	"github.com/settle/settle/status"
+)
+
+// judgeAbsent waits for someone else to create the object.
+func (r *run) judgeAbsent(t *task) {
+	if r.Mode == WhilePresent || r.Mode == Glance || !t.awaited {
+		r.gone(t)
+		return
+	}
+	r.reopen(t)
+	r.show(t, status.Verdict{State: status.Absent, Reason: "NotFound", Message: "it does not exist yet"})
+	r.wake(t, r.deadline(t))
+	r.track(t, 0)
+}
+
+// judgeMissing handles an object that went away during the wait. Failed Jobs expire too, so only a seen success counts.
+func (r *run) judgeMissing(t *task, s *sighting) {
+	if t.uid == "" || t.uid == s.object.GetUID() {
+		last := s.object.DeepCopy()
+		last.SetDeletionTimestamp(nil)
+		if verdict, _ := r.evaluate(t, last); verdict.Final {
+			r.judgePresent(t, last)
+			return
+		}
+		if !s.confirmed {
+			r.confirm(t.Ref)
+			return
+		}
+	}
+	if t.Action == graph.Await {
+		r.judgeAbsent(t)
+		return
+	}
+	r.fail(t, status.Trouble{Class: status.Certain, Cause: report.CauseVanished, Message: "it was deleted before it was seen to succeed",
+		Remedy: "find out what deleted it; if that is a Job's ttlSecondsAfterFinished, raise it"})
+}
+
+// judgeLeaving waits until the object is gone, or is another of the same name.
+func (r *run) judgeLeaving(t *task, s *sighting) {
+	if s.object != nil {
+		t.uid = cmp.Or(t.uid, s.object.GetUID())
+	}
+	switch {
+	case s.object == nil, s.confirmed:
+		r.gone(t)
+	case t.uid != s.object.GetUID():
+		successor := s.object
+		r.gone(t)
+		r.observe(t.Ref, successor, false)
+	case s.missing:
+		r.confirm(t.Ref)
+	default:
+		verdict := status.Verdict{State: status.Terminating, Reason: "Terminating", Message: "being deleted" + write.Blockers(s.object)}
+		if s.object.GetDeletionTimestamp() == nil {
+			verdict = status.Verdict{State: status.Progressing, Reason: "Exists", Message: "it still exists"}
+		}
+		r.show(t, verdict)
+		if !t.awaited {
+			r.settle(t, finished)
+			return
+		}
+		r.wake(t, r.deadline(t))
+		r.track(t, 0)
+	}
+}
+
+// failUnlessMended ends the run, unless what a pod lacked has come and the kubelet has only not tried again yet.
+func (r *run) failUnlessMended(t *task, trouble status.Trouble) {
+	if trouble.Missing == nil {
+		r.fail(t, trouble)
+		return
+	}
+	if t.checking {
+		return
+	}
+	t.checking = true
+	missing := trouble.Missing
+	resource, _ := r.Kinds.Nearest(missing.Object.GroupKind().WithVersion(""))
+	r.spawn(func() func() {
+		object, err := r.Session.Get(r.ctx, resource.At(missing.Object.Namespace, missing.Object.Name))
+		return func() {
+			t.checking = false
+			switch {
+			case !r.troubled[t] || r.stopping:
+			case object != nil && hasKey(object, missing.Key), err != nil && !apierrors.IsForbidden(err):
+				t.timers.Excuse(trouble, time.Now())
+				r.touch(t)
+			default:
+				r.fail(t, trouble)
+			}
+		}
+	})
+}
+
+func hasKey(object *unstructured.Unstructured, key string) bool {
+	for _, field := range []string{"data", "binaryData"} {
+		if _, found, _ := unstructured.NestedFieldNoCopy(object.Object, field, key); found {
+			return true
+		}
+	}
+	return key == ""
+}

@@ -1,0 +1,142 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/settle/settle/internal/graph"
+	"github.com/settle/settle/internal/text"
+	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/report"
+	"github.com/settle/settle/status"
+)
+
+// Past this many failures, more logs would not be read.
+const maxFailuresWithLogs = 10
+
+// conclude sums up a run that ended by itself, or for the given cause.
+func (r *run) conclude(cause error) Result {
+	var explained []*task
+	timedOut := errors.Is(cause, context.DeadlineExceeded)
+	if cause == nil || timedOut {
+		explained = r.tasksToExplain(timedOut)
+	}
+	r.finishWrites()
+	if cause == nil {
+		explained = append(explained, slices.DeleteFunc(slices.Clone(r.failed), func(t *task) bool { return slices.Contains(explained, t) })...)
+	}
+	if r.Mode != Glance {
+		for _, t := range explained[:min(len(explained), maxFailuresWithLogs)] {
+			r.readLogs(t, t.fatal)
+		}
+		r.drain(logTimeout, func() bool { return r.logReads == 0 || len(explained) == 0 })
+	}
+	var result Result
+	for _, t := range explained {
+		result.Failures = append(result.Failures, r.explain(t))
+	}
+	r.endSteps(result.Failures)
+	result.Progress = r.progress
+	result.Objects, result.NotStarted = r.objects()
+	return result
+}
+
+// tasksToExplain returns what failed, and then what else was wrong at that moment.
+func (r *run) tasksToExplain(timedOut bool) []*task {
+	var others []*task
+	for _, t := range r.tasks {
+		open := t.phase == waiting || t.phase == writing && !slices.Contains(r.writes.queue, t)
+		if open && (timedOut || len(r.failed) > 0 && t.timers.Counts() && len(t.shown.Troubles) > 0) {
+			t.fatal, t.timedOut, t.took = troubleOf(t), timedOut, time.Since(t.started)
+			others = append(others, t)
+		}
+	}
+	// Known trouble says more than mere slowness.
+	slices.SortStableFunc(others, func(a, b *task) int { return min(len(b.shown.Troubles), 1) - min(len(a.shown.Troubles), 1) })
+	return slices.Concat(r.failed, others)
+}
+
+// expire fails a task whose own timeout has passed.
+func (r *run) expire(t *task) {
+	t.timedOut = true
+	r.fail(t, troubleOf(t))
+}
+
+// troubleOf says why a task has not settled.
+func troubleOf(t *task) status.Trouble {
+	if len(t.shown.Troubles) > 0 {
+		return t.shown.Troubles[0]
+	}
+	trouble := status.Trouble{Class: status.Passing, Cause: report.CauseNotReady, Message: cmp.Or(t.shown.Message, t.judged.Message, "the server has not answered"), Remedy: t.judged.Hint}
+	if t.shown.State == status.Terminating {
+		trouble.Cause = report.CauseNotGone
+	}
+	return trouble
+}
+
+func (r *run) explain(t *task) *report.Failure {
+	others := slices.DeleteFunc(slices.Clone(t.shown.Troubles), func(other status.Trouble) bool {
+		return other.Cause == t.fatal.Cause && other.Container == t.fatal.Container
+	})
+	failure := &report.Failure{
+		Object: t.Ref, Origin: t.Item.Origin, Step: t.Step, Trouble: r.Journal.Troubles([]status.Trouble{t.fatal})[0], Others: r.Journal.Troubles(others),
+		Progress: t.shown.Progress, TimedOut: t.timedOut, After: report.Duration(t.took),
+	}
+	if lines := t.logs.of(t.fatal); len(lines) > 0 {
+		// They are masked as one text, since a secret may span lines.
+		failure.Logs = strings.Split(r.Journal.Block(strings.Join(lines, "\n")), "\n")
+	}
+	if t.hasObject() && r.tracker.latest(t.Ref) != nil {
+		failure.Command = command(t)
+	}
+	return failure
+}
+
+func command(t *task) string {
+	words := []string{"kubectl"}
+	if t.Ref.Namespace != "" {
+		words = append(words, "-n", t.Ref.Namespace)
+	}
+	switch trouble := t.fatal; {
+	case trouble.Crash != nil && trouble.Pod != "" && trouble.Cause != status.CannotStart:
+		words = append(words, "logs", trouble.Pod, "-c", trouble.Container)
+		if trouble.Crash.Restarted || trouble.Crash.Count > 1 {
+			words = append(words, "--previous")
+		}
+	case trouble.Pod != "":
+		words = append(words, "describe", "pod", trouble.Pod)
+	default:
+		words = append(words, "describe", t.at.Name(), t.Ref.Name)
+	}
+	return text.Command(words...)
+}
+
+// objects reports each object once: by its first action that changed it, and its last verdict.
+func (r *run) objects() (objects []report.Object, notStarted []manifest.Ref) {
+	listed := map[manifest.Ref]bool{}
+	for _, first := range r.tasks {
+		if !first.hasObject() || listed[first.Ref] {
+			continue
+		}
+		listed[first.Ref] = true
+		object, started := report.Object{Object: first.Ref, Verdict: status.Verdict{State: status.Pending}}, false
+		tasks := slices.SortedStableFunc(slices.Values(r.tracker.objects[first.Ref].tasks), func(a, b *task) int { return a.started.Compare(b.started) })
+		for _, t := range tasks {
+			if t.phase == blocked || t.phase == writing && t.shown.State == status.Pending {
+				continue
+			}
+			if started = true; object.Action == "" || object.Action == report.Unchanged || t.Action == graph.Delete && !t.Once {
+				object.Action = t.action
+			}
+			object.Verdict, object.Took = r.Journal.Verdict(t.shown), max(object.Took, report.Duration(t.took))
+		}
+		if objects = append(objects, object); !started {
+			notStarted = append(notStarted, first.Ref)
+		}
+	}
+	return objects, notStarted
+}

@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/settle/settle/internal/cluster"
+	"github.com/settle/settle/internal/graph"
+	"github.com/settle/settle/internal/write"
+	"github.com/settle/settle/report"
+	"github.com/settle/settle/status"
+)
+
+// A few more writes than the session sends at once, so that it never runs dry.
+const maxWrites = cluster.MaxInFlight + 16
+
+type writeQueue struct {
+	queue []*task
+	// inFlight leaves out writes that are waiting for something, which may be a write still in the queue.
+	inFlight int
+}
+
+func (r *run) dispatch() {
+	for len(r.writes.queue) > 0 && !r.stopping {
+		t := r.writes.queue[0]
+		job := write.Job{Item: t.Item, At: t.at, Live: r.tracker.latest(t.Ref)}
+		if t.Action == graph.Apply && len(t.Item.Mutations) == 0 && r.Writer.NeedsNothing(job) {
+			r.writes.queue = r.writes.queue[1:]
+			r.wrote(t, job.Live, write.Outcome{Action: report.Unchanged, Object: job.Live})
+			r.judgeDirty()
+			continue
+		}
+		if r.writes.inFlight >= maxWrites {
+			return
+		}
+		r.writes.queue = r.writes.queue[1:]
+		r.launch(t, job)
+	}
+}
+
+func (r *run) launch(t *task, job write.Job) {
+	r.writes.inFlight++
+	release := sync.OnceFunc(func() { r.writes.inFlight-- })
+	job.OnDelay = func(cause *write.Error) {
+		r.post(func() {
+			release()
+			trouble := cause.Trouble(status.Passing)
+			r.show(t, status.Verdict{State: status.Progressing, Reason: string(cause.Cause), Message: cause.Message, Troubles: []status.Trouble{trouble}})
+		})
+	}
+	r.spawn(func() func() {
+		ctx, cancel := r.ctx, context.CancelFunc(func() {})
+		if t.Item.Timeout > 0 {
+			ctx, cancel = context.WithDeadline(ctx, t.started.Add(t.Item.Timeout))
+		}
+		defer cancel()
+		record, err := r.perform(ctx, t, job)
+		expired := errors.Is(ctx.Err(), context.DeadlineExceeded)
+		return func() {
+			release()
+			switch {
+			case err == nil:
+				record()
+			case expired:
+				r.expire(t)
+			default:
+				r.refuse(t, err)
+			}
+		}
+	})
+}
+
+// perform makes the task's requests, and returns what the run's goroutine is to do about the answer.
+func (r *run) perform(ctx context.Context, t *task, job write.Job) (record func(), err error) {
+	if t.Action == graph.Delete {
+		removal, err := r.Writer.Delete(ctx, job, func(live *unstructured.Unstructured) string { return r.Spare(t.Node, live) })
+		return func() { r.deleted(t, removal) }, err
+	}
+	if job.Item, err = r.fill(ctx, t); err != nil {
+		return nil, err
+	}
+	outcome, err := r.Writer.Apply(ctx, job)
+	return func() { r.wrote(t, job.Live, outcome) }, err
+}
+
+func (r *run) refuse(t *task, err error) {
+	cause, ok := errors.AsType[*write.Error](err)
+	if !ok {
+		cause = &write.Error{Cause: report.CauseTaskFailed, Message: err.Error()}
+	}
+	r.fail(t, cause.Trouble(status.Certain))
+}
+
+func (r *run) wrote(t *task, before *unstructured.Unstructured, outcome write.Outcome) {
+	object := outcome.Object
+	t.action, t.uid, t.phase = outcome.Action, object.GetUID(), waiting
+	switch {
+	case outcome.Action == report.Created, outcome.Action == report.Replaced, before == nil || before.GetUID() != t.uid:
+		t.written = object
+	case outcome.Action == report.Configured && before.GetGeneration() != object.GetGeneration():
+		t.before, t.written = before, object
+	}
+	if outcome.Action != report.Unchanged && outcome.Action != report.Skipped {
+		r.neighbours.NoteChange()
+	}
+	r.observe(t.Ref, object, false)
+	r.Journal.Emit(report.Event{Type: report.ApplyEvent, Object: t.Ref, Action: t.action})
+	r.touch(t)
+	r.pass(t, graph.Exists)
+}
+
+func (r *run) deleted(t *task, removal write.Removal) {
+	t.action = removal.Action
+	if removal.Action != "" {
+		r.Journal.Emit(report.Event{Type: report.DeleteEvent, Object: t.Ref, Action: removal.Action, Message: removal.Reason})
+	}
+	switch {
+	case removal.Action == report.Kept:
+		r.Journal.Warnf(t.Ref, "kept: %s", removal.Reason)
+		r.show(t, status.Verdict{State: status.Ready, Reason: "Kept", Message: removal.Reason})
+		r.settle(t, finished)
+	case removal.Leaving == nil:
+		r.gone(t)
+	default:
+		t.uid, t.phase = removal.Leaving.GetUID(), waiting
+		r.observe(t.Ref, removal.Leaving, false)
+		r.touch(t)
+		r.pass(t, graph.Exists)
+	}
+}
+
+// gone ends a task whose object no longer exists.
+func (r *run) gone(t *task) {
+	if t.Action == graph.Delete {
+		r.Writer.Ledger.Forget(t.Ref)
+		r.forget(t.Ref)
+	}
+	r.show(t, status.Verdict{State: status.Absent})
+	r.settle(t, finished)
+}
+
+// finishWrites lets the writes under way end, so that the record knows of them and a rollback does not race them.
+func (r *run) finishWrites() {
+	r.stopping = true
+	r.drain(time.Second, func() bool { return r.writes.inFlight == 0 })
+}
