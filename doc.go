@@ -1,7 +1,15 @@
-// Package settle deploys to Kubernetes and returns when the deploy has really worked.
+// Package settle deploys to Kubernetes and returns when the deploy has really worked, or as soon
+// as it really cannot, saying why.
+//
+//	client, err := settle.New(restConfig)
+//	objects, err := manifest.Read("deploy/")
+//	result, err := client.Apply(ctx, objects, settle.ApplyOptions{App: "shop"})
+//
+// A run that changes or waits for something always returns its [Result], with an error unless it settled.
+// Use [errors.As] to get the first [Failure], and [errors.Is] to tell [ErrRefused], [ErrTimeout] and
+// [context.Canceled] apart.
+//
+// Package status has the rules that say when an object is ready, and lets you add your own. Helm charts,
+// kustomizations and KUDO packages come from the packages under source, through [Client.ApplyFrom].
+// Importing settle links none of those, nor CEL: package status/cel adds that.
 package settle
-
-import "github.com/settle/settle/report"
-
-// Event is [report.Event].
-type Event = report.Event

@@ -80,6 +80,8 @@ type DeleteOptions struct {
 	Namespace string
 	// All deletes Namespaces, CRDs and claims too. Objects marked to be kept stay even so.
 	All bool
+	// NoHooks skips the delete hooks and the cleanup plan, for when they cannot succeed.
+	NoHooks bool
 
 	Patience
 	// NoWait returns once the last deletion is accepted. The record stays if an object is not yet gone.
@@ -128,4 +130,17 @@ type RenderOptions struct {
 	UpgradeAPIs bool
 	// OnEvent receives warnings.
 	OnEvent func(Event)
+}
+
+// ListOptions are for [Client.List].
+type ListOptions struct {
+	Namespace     string
+	AllNamespaces bool
+}
+
+// HistoryOptions are for [Client.History].
+type HistoryOptions struct {
+	// App is required.
+	App       string
+	Namespace string
 }

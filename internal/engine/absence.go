@@ -28,10 +28,8 @@ func (r *run) judgeAbsent(t *task) {
 // judgeMissing handles an object that went away during the wait. Failed Jobs expire too, so only a seen success counts.
 func (r *run) judgeMissing(t *task, s *sighting) {
 	if t.uid == "" || t.uid == s.object.GetUID() {
-		last := s.object.DeepCopy()
-		last.SetDeletionTimestamp(nil)
-		if verdict, _ := r.evaluate(t, last); verdict.Final {
-			r.judgePresent(t, last)
+		if verdict, _ := r.evaluate(t, s.object); verdict.Final {
+			r.judgePresent(t, s.object)
 			return
 		}
 		if !s.confirmed {

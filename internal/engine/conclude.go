@@ -104,7 +104,7 @@ func command(t *task) string {
 	switch trouble := t.fatal; {
 	case trouble.Crash != nil && trouble.Pod != "" && trouble.Cause != status.CannotStart:
 		words = append(words, "logs", trouble.Pod, "-c", trouble.Container)
-		if trouble.Crash.Restarted || trouble.Crash.Count > 1 {
+		if trouble.Crash.Restarted {
 			words = append(words, "--previous")
 		}
 	case trouble.Pod != "":

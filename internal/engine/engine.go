@@ -32,6 +32,8 @@ type Config struct {
 	Rules  *status.Registry
 	// Writer is nil for a run that only looks.
 	Writer *write.Writer
+	// Done gives the action of each Apply node that is known to need no write.
+	Done map[*graph.Node]report.Action
 	// Spare gives a reason, or none, to keep an object that a node would delete.
 	Spare func(*graph.Node, *unstructured.Unstructured) string
 

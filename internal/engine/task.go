@@ -44,6 +44,7 @@ type task struct {
 	alarm   *time.Timer
 
 	uid             types.UID
+	surveyed        *unstructured.Unstructured
 	before, written *unstructured.Unstructured
 	// generation is the object's when it settled.
 	generation int64

@@ -44,7 +44,7 @@ func (k *tracker) prepare(tasks []*task, seen *survey.Survey) {
 			s = &sighting{at: t.at, object: seen.Object(t.Ref)}
 			k.objects[t.Ref] = s
 		}
-		s.tasks = append(s.tasks, t)
+		s.tasks, t.surveyed = append(s.tasks, t), s.object
 	}
 }
 

@@ -28,9 +28,9 @@ func (r *run) dispatch() {
 	for len(r.writes.queue) > 0 && !r.stopping {
 		t := r.writes.queue[0]
 		job := write.Job{Item: t.Item, At: t.at, Live: r.tracker.latest(t.Ref)}
-		if t.Action == graph.Apply && len(t.Item.Mutations) == 0 && r.Writer.NeedsNothing(job) {
+		if action, done := r.Done[t.Node]; done {
 			r.writes.queue = r.writes.queue[1:]
-			r.wrote(t, job.Live, write.Outcome{Action: report.Unchanged, Object: job.Live})
+			r.wrote(t, t.surveyed, write.Outcome{Action: action, Object: t.surveyed})
 			r.judgeDirty()
 			continue
 		}
@@ -120,6 +120,9 @@ func (r *run) deleted(t *task, removal write.Removal) {
 	}
 	switch {
 	case removal.Action == report.Kept:
+		if live := r.tracker.latest(t.Ref); live != nil && !r.Writer.MayDelete(live) {
+			r.Writer.Ledger.Forget(t.Ref)
+		}
 		r.Journal.Warnf(t.Ref, "kept: %s", removal.Reason)
 		r.show(t, status.Verdict{State: status.Ready, Reason: "Kept", Message: removal.Reason})
 		r.settle(t, finished)

@@ -75,6 +75,9 @@ func (j *Journal) Close() []report.Warning {
 	return slices.Clone(j.warnings)
 }
 
+// Mask hides the secrets in s, and changes nothing else.
+func (j *Journal) Mask(s string) string { return j.masker.mask(s) }
+
 // Line makes s safe to show, on one line.
 func (j *Journal) Line(s string) string { return text.Line(j.masker.mask(s)) }
 

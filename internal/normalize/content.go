@@ -29,7 +29,7 @@ func (d *draft) checkContent() {
 		d.checkBase64("binaryData", "data")
 	case d.is("", "Secret"):
 		d.checkBase64("data", "stringData")
-		d.foldStringData()
+		d.checkStringMap(path{"stringData"})
 	case d.is("", "Pod"):
 		d.checkPodSpec(path{"spec"})
 	case d.is("", "Service"):

@@ -22,6 +22,8 @@ type Options struct {
 	Scope func(schema.GroupVersionKind) (namespaced, served bool)
 	// Lenient is for objects that are only deleted or awaited: their identity matters, and their content does not.
 	Lenient bool
+	// KeepStringData is for objects that are shown rather than sent.
+	KeepStringData bool
 }
 
 // Objects returns the objects as they should be sent, in order and without repeats. Faults are joined, and
@@ -71,6 +73,9 @@ func (d *draft) normalize(o Options, scopes scopes, exported map[string]bool) {
 	if !o.Lenient {
 		d.stripExport(exported)
 		d.checkContent()
+		if d.is("", "Secret") && !o.KeepStringData {
+			d.foldStringData()
+		}
 	}
 	d.stripServerFields()
 }

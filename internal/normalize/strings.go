@@ -80,7 +80,6 @@ func (d *draft) checkBase64(encoded, plain string) {
 // foldStringData does the server's work early. Server-side apply tracks stringData, which is never
 // stored, so a key that was dropped from it would stay in data for ever.
 func (d *draft) foldStringData() {
-	d.checkStringMap(path{"stringData"})
 	plain := mapAt(d.root, "stringData")
 	delete(d.root, "stringData")
 	if len(plain) == 0 {

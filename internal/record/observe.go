@@ -47,6 +47,12 @@ func (s *Store) isAlive(ctx context.Context, holder string) (bool, error) {
 	return current == holder && lease.Spec.RenewTime != nil && s.session.Now().Sub(lease.Spec.RenewTime.Time) < takeOverAfter, nil
 }
 
+// IsLocked reports whether the app's lock exists, whether or not its holder lives.
+func (s *Store) IsLocked(ctx context.Context) (bool, error) {
+	lease, err := s.session.Get(ctx, s.lease())
+	return lease != nil, err
+}
+
 // AwaitChange returns when the record is no longer r, or when r's run may have died.
 func (s *Store) AwaitChange(ctx context.Context, r *Record) error {
 	waiting, cancel := context.WithTimeout(ctx, takeOverAfter/3)

@@ -37,6 +37,8 @@ type Summary struct {
 	Installed bool `json:"installed,omitempty"`
 	// Adopting is true from the start of a takeover until the old tool's record is retired.
 	Adopting bool `json:"adopting,omitempty"`
+	// Dismantling is true once a delete is past its first hooks, which could not run again without what it has deleted.
+	Dismantling bool `json:"dismantling,omitempty"`
 	// UnfinishedPlan names the last plan, until it completes.
 	UnfinishedPlan string `json:"unfinishedPlan,omitempty"`
 }
@@ -86,12 +88,11 @@ func (m Member) GroupVersionKind() schema.GroupVersionKind {
 // Revision is one distinct input.
 type Revision struct {
 	report.Revision
-	// Digest tells whether a later input is the same.
-	Digest string `json:"digest"`
+	// Digest and PlanDigest tell whether a later input is the same. The second is empty for an input with no plan.
+	Digest     string `json:"digest"`
+	PlanDigest string `json:"planDigest,omitempty"`
 	// Blob holds the [Snapshot].
 	Blob string `json:"blob"`
-	// Planned is set for an input with a plan, which cannot be rolled back to.
-	Planned bool `json:"planned,omitempty"`
 }
 
 // Exists reports whether the record is in the cluster.

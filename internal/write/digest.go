@@ -48,16 +48,8 @@ func (w *Writer) IsUnchanged(item policy.Item, live *unstructured.Unstructured) 
 	if member.UID != live.GetUID() || member.Sent == "" || w.foldsManagers(item, live) {
 		return false
 	}
-	pair := [2]*unstructured.Unstructured{item.Unstructured, live}
-	if _, known := w.unchanged.Load(pair); known {
-		return true
-	}
 	desired := w.desired(item, live)
-	if digest(desired.Object) != member.Sent || w.liveDigest(desired, live) != member.Live || w.Autoscalers.mayDiffer(desired, live) {
-		return false
-	}
-	w.unchanged.Store(pair, nil)
-	return true
+	return digest(desired.Object) == member.Sent && w.liveDigest(desired, live) == member.Live && !w.Autoscalers.mayDiffer(desired, live)
 }
 
 // note records a write that the server has accepted.

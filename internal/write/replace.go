@@ -12,7 +12,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/settle/settle/internal/cluster"
 	"github.com/settle/settle/internal/policy"
@@ -22,17 +21,11 @@ import (
 // maxStandIn keeps a stand-in name within the shortest limit that a kind has.
 const maxStandIn = 40
 
-// HoldsData reports the kinds whose deletion takes other things with it.
-func HoldsData(kind schema.GroupKind) bool {
-	return kind == schema.GroupKind{Kind: "Namespace"} || kind == schema.GroupKind{Kind: "PersistentVolumeClaim"} ||
-		kind == schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
-}
-
-func isProtected(job Job) bool { return HoldsData(job.At.GroupKind()) && !job.Disposable }
+func isProtected(job Job) bool { return policy.HoldsData(job.At.GroupKind()) && !job.Disposable }
 
 // mustRunAgain reports an object that is made anew even though its manifest may be the same.
 func mustRunAgain(job Job) bool {
-	return !isProtected(job) && (job.Replace == policy.ReplaceEveryRun || job.Replace == policy.ReplaceWhenFailed && hasFailed(job.Live))
+	return !isProtected(job) && (job.Replace == policy.ReplaceEveryRun || job.Replace >= policy.ReplaceWhenFailed && hasFailed(job.Live))
 }
 
 // WillWrite reports whether applying the item may change the cluster.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -31,8 +30,6 @@ type Writer struct {
 	Autoscalers *Autoscalers
 
 	ForceConflicts, Reapply bool
-
-	unchanged sync.Map
 }
 
 // Job is one object to write.
@@ -184,6 +181,3 @@ func (j Job) delay(cause error) {
 		j.OnDelay(classify(cause, j))
 	}
 }
-
-// NeedsNothing reports whether [Writer.Apply] would answer "unchanged" without a request.
-func (w *Writer) NeedsNothing(job Job) bool { return job.Write == policy.WriteChanges && !w.WillWrite(job) }

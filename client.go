@@ -1,0 +1,90 @@
+package settle
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+
+	"github.com/settle/settle/internal/cluster"
+	"github.com/settle/settle/internal/deploy"
+	"github.com/settle/settle/internal/patience"
+	"github.com/settle/settle/internal/record"
+	"github.com/settle/settle/status"
+)
+
+// Client deploys to one cluster. It is safe for concurrent use, and needs no closing:
+// when a call returns, nothing that it started is still running.
+type Client struct {
+	cluster   *cluster.Client
+	rules     *status.Registry
+	namespace string
+}
+
+// Option sets up a client.
+type Option func(*settings)
+
+type settings struct {
+	registry  *status.Registry
+	rules     map[schema.GroupKind]status.Rule
+	namespace string
+}
+
+// WithRule says when objects of a kind are ready. It wins over any rule in the registry.
+func WithRule(kind schema.GroupKind, rule status.Rule) Option {
+	return func(s *settings) { s.rules[kind] = rule }
+}
+
+// WithRules uses a copy of this registry in place of [status.NewRegistry].
+func WithRules(registry *status.Registry) Option { return func(s *settings) { s.registry = registry } }
+
+// WithNamespace sets the namespace for calls that name none. Without it, that is "default".
+func WithNamespace(namespace string) Option { return func(s *settings) { s.namespace = namespace } }
+
+// New returns a client, and makes no request. The config's QPS and Burst are
+// ignored, as the client slows down when the server tells it to.
+func New(config *rest.Config, options ...Option) (*Client, error) {
+	if config == nil {
+		return nil, errors.New("settle.New needs a rest.Config")
+	}
+	s := settings{rules: map[schema.GroupKind]status.Rule{}}
+	for _, option := range options {
+		option(&s)
+	}
+	rules := status.NewRegistry()
+	if s.registry != nil {
+		rules = s.registry.Clone()
+	}
+	for kind, rule := range s.rules {
+		rules.Register(kind, rule)
+	}
+	connection, err := cluster.New(config)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{cluster: connection, rules: rules, namespace: cmp.Or(s.namespace, defaultNamespace)}, nil
+}
+
+const defaultNamespace = "default"
+
+// resolve fills in the defaults of what all calls share.
+func (c *Client) resolve(app, namespace string, p Patience, onEvent func(Event)) deploy.Options {
+	return deploy.Options{
+		Cluster: c.cluster, Rules: c.rules, App: record.App{Name: app, Namespace: cmp.Or(namespace, c.namespace)}, OnEvent: onEvent,
+		Timeout: orDefault(p.Timeout, DefaultTimeout), FailFast: !p.NoFailFast, ForceConflicts: true,
+		Limits: patience.Limits{Grace: orDefault(p.Grace, DefaultGrace), StableFor: orDefault(p.StableFor, DefaultStableFor)},
+	}
+}
+
+func (c *Client) resolveApply(o ApplyOptions) deploy.Options {
+	resolved := c.resolve(o.App, o.Namespace, o.Patience, o.OnEvent)
+	resolved.LockTimeout, resolved.History = orDefault(o.LockTimeout, DefaultLockTimeout), max(cmp.Or(o.History, DefaultHistory), 1)
+	resolved.CreateNamespace, resolved.AllowEmpty, resolved.UpgradeAPIs = o.CreateNamespace, o.AllowEmpty, o.UpgradeAPIs
+	resolved.NoWait, resolved.NoPrune, resolved.MaxPrune, resolved.RollbackOnFailure = o.NoWait, o.NoPrune, o.MaxPrune, o.RollbackOnFailure
+	resolved.Adopt, resolved.ForceConflicts, resolved.Preflight, resolved.Reapply = o.Adopt, !o.NoForceConflicts, o.Preflight, o.Reapply
+	return resolved
+}
+
+func orDefault(d, usual time.Duration) time.Duration { return max(cmp.Or(d, usual), 0) }

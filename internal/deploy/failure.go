@@ -1,0 +1,66 @@
+package deploy
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/settle/settle/internal/graph"
+	"github.com/settle/settle/internal/policy"
+	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/report"
+)
+
+// afterFailure does what a failed run still owes. Trouble in that is a warning, so that it does not hide the first cause.
+func (ch *change) afterFailure(cause error) {
+	if ch.store != nil && !ch.holdsLock() {
+		return
+	}
+	ctx, cancel := ch.wrapUp()
+	defer cancel()
+	ch.abandonTakeover(ctx)
+	if outcomeOf(interpret(ch.caller, cause)) == report.Interrupted {
+		return
+	}
+	ch.deleteFailedHooks(ctx)
+	if err := ch.runFailureHooks(); err != nil {
+		ch.journal.Warnf(manifest.Ref{}, "the hooks that follow a failure did not succeed: %v", err)
+	}
+}
+
+func (ch *change) deleteFailedHooks(ctx context.Context) {
+	for _, node := range ch.graph.Nodes {
+		failed := func(f *report.Failure) bool { return f.Object == node.Ref }
+		if node.Action != graph.Apply || node.Item.Hook == nil || !node.Item.Hook.DeleteOnFailure || !slices.ContainsFunc(ch.result.Failures, failed) {
+			continue
+		}
+		removal, err := ch.writer.Delete(ctx, ch.job(node), func(live *unstructured.Unstructured) string { return ch.spare(node, live) })
+		if err != nil {
+			ch.journal.Warnf(node.Ref, "the failed hook was not deleted: %v", err)
+		} else if removal.Action != "" {
+			ch.journal.Emit(report.Event{Type: report.DeleteEvent, Object: node.Ref, Action: removal.Action, Message: removal.Reason})
+		}
+	}
+}
+
+func (ch *change) runFailureHooks() error {
+	g, err := graph.Compile(graph.Input{Items: ch.input.set.Items, Moment: policy.Failure})
+	if err != nil || !slices.ContainsFunc(g.Nodes, writes) {
+		return err
+	}
+	ctx, cancel := ch.withTimeout()
+	defer cancel()
+	if err := ch.survey.Read(ctx, ch.wantsOf(g)); err != nil {
+		return err
+	}
+	if ch.store != nil {
+		ch.enter(g)
+		if err := ch.save(ctx); err != nil {
+			return err
+		}
+	}
+	done, err := ch.execute(ctx, g, nil)
+	ch.result.Objects = append(ch.result.Objects, done.Objects...)
+	return withFailures(err, done.Failures)
+}

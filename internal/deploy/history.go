@@ -1,0 +1,38 @@
+package deploy
+
+import (
+	"context"
+
+	"github.com/settle/settle/internal/record"
+	"github.com/settle/settle/report"
+)
+
+// List returns the apps in the options' namespace, or in all if that is empty.
+func List(ctx context.Context, o Options) (apps []report.App, err error) {
+	_, err = perform(ctx, o, func(ctx context.Context, c *call) (err error) {
+		apps, err = record.List(ctx, c.session, c.App.Namespace)
+		return err
+	})
+	return apps, err
+}
+
+// History returns the revisions that are kept, the oldest first.
+func History(ctx context.Context, o Options) (revisions []report.Revision, err error) {
+	_, err = perform(ctx, o, func(ctx context.Context, c *call) error {
+		if c.store == nil {
+			return errNeedsApp
+		}
+		r, err := c.store.Observe(ctx)
+		if err != nil {
+			return err
+		}
+		if !r.Exists() {
+			return noApp(c.App)
+		}
+		for _, revision := range r.Revisions {
+			revisions = append(revisions, revision.Revision)
+		}
+		return nil
+	})
+	return revisions, err
+}

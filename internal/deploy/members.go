@@ -1,0 +1,96 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/settle/settle/internal/engine"
+	"github.com/settle/settle/internal/graph"
+	"github.com/settle/settle/internal/policy"
+	"github.com/settle/settle/internal/record"
+	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/report"
+)
+
+// mayExpire reports a member that runs once, and that the cluster may clear away afterwards.
+func mayExpire(member record.Member) bool {
+	return member.Group == "batch" && member.Kind == "Job" && !member.Pending
+}
+
+// listMembers returns the members whose readiness is the app's.
+func (c *call) listMembers(ctx context.Context, k *kinds, members []record.Member, succeeded bool) (*watchlist, error) {
+	w := c.newWatchlist(k, c.newSurvey())
+	expirable := map[manifest.Ref]bool{}
+	for _, member := range members {
+		if member.Role == record.Hook || member.Role == record.Dropped {
+			continue
+		}
+		resource, served := k.Nearest(member.GroupVersionKind())
+		if !served {
+			w.unserved = append(w.unserved, member.Ref)
+			continue
+		}
+		w.add(member.Ref, resource, policy.Item{Policy: policy.Policy{NoWait: member.Unawaited}})
+		expirable[member.Ref] = succeeded && mayExpire(member)
+	}
+	if err := w.survey.Read(ctx, w.wants); err != nil {
+		return nil, err
+	}
+	w.graph.Nodes = slices.DeleteFunc(w.graph.Nodes, func(node *graph.Node) bool { return expirable[node.Ref] && w.survey.Object(node.Ref) == nil })
+	return w, nil
+}
+
+// listApp first lets a run in progress end, since objects that it has not written yet would look ready.
+func (c *call) listApp(ctx context.Context, forDelete bool) (*watchlist, error) {
+	discovered := c.discover(ctx)
+	r, err := c.store.Observe(ctx)
+	for err == nil && r.Run.Outcome == report.Running && !forDelete {
+		c.journal.Warnf(manifest.Ref{}, "waiting for the %s that %s is running", r.Run.Operation, r.Run.By)
+		if err = c.store.AwaitChange(ctx, r); err == nil {
+			r, err = c.store.Observe(ctx)
+		}
+		discovered = nil // that run may add kinds
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !r.Exists() && !forDelete {
+		return nil, noApp(c.App)
+	}
+	if discovered == nil {
+		discovered = c.discover(ctx)
+	}
+	k, err := discovered()
+	if err != nil {
+		return nil, err
+	}
+	if outcome := r.Run.Outcome; !forDelete && slices.ContainsFunc(r.Members, func(m record.Member) bool { return m.Pending && m.Role != record.Hook }) {
+		return nil, fmt.Errorf("the last %s of app %s is %s and did not write all of its objects: run it again", r.Run.Operation, c.App, outcome)
+	}
+	w, err := c.listMembers(ctx, k, r.Members, r.Run.Outcome == report.Settled)
+	if err == nil && len(w.unserved) > 0 && !forDelete {
+		err = errors.New(w.unserved[0].String() + ": " + k.whyUnknown(w.unserved[0].GroupKind().WithVersion("")))
+	}
+	return w, err
+}
+
+// confirmPlanMembers keeps the verdict true when there is no plan to run: what earlier plans made must still be well.
+func (ch *change) confirmPlanMembers(ctx context.Context) error {
+	if ch.input.Plan == nil || hasWork(ch.input.Plan) || ch.NoWait {
+		return nil
+	}
+	// A Job speaks only for the plan that ran it.
+	members := slices.DeleteFunc(ch.ledger.Members(), func(m record.Member) bool { return m.Role != record.Step || m.Pending || mayExpire(m) })
+	w, err := ch.listMembers(ctx, ch.kinds, members, true)
+	if err != nil {
+		return err
+	}
+	for _, node := range w.graph.Nodes {
+		if w.survey.Object(node.Ref) == nil {
+			ch.journal.Warnf(node.Ref, "it no longer exists: run the plan that makes it, with --plan")
+		}
+	}
+	return ch.absorb(w.run(ctx, engine.WhilePresent, nil))
+}

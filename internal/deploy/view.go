@@ -1,0 +1,133 @@
+package deploy
+
+import (
+	"context"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+
+	"github.com/settle/settle/internal/cluster"
+	"github.com/settle/settle/internal/record"
+	"github.com/settle/settle/internal/takeover"
+	"github.com/settle/settle/source"
+)
+
+// view is the cluster as one attempt sees it. Discovery and the record are read while the input is parsed.
+type view struct {
+	*call
+	kinds  func() (*kinds, error)
+	record func() (*record.Record, error)
+	// release is the Helm release that is being taken over, or nil.
+	release func() (*takeover.Predecessor, error)
+
+	mu sync.Mutex
+	// fault is the first error that a source got from the cluster, which is not the input's fault.
+	fault error
+}
+
+func (c *call) look(ctx context.Context) *view {
+	v := &view{call: c, kinds: c.discover(ctx)}
+	v.record = ahead(c, func() (*record.Record, error) {
+		if c.store == nil {
+			return &record.Record{}, nil
+		}
+		return c.store.Read(ctx)
+	})
+	v.release = sync.OnceValues(func() (*takeover.Predecessor, error) {
+		k, r, err := v.both()
+		if err != nil || !c.takesOver(r) {
+			return nil, err
+		}
+		return takeover.Helm(ctx, c.session, k.served, c.App.Name, c.App.Namespace)
+	})
+	return v
+}
+
+func (v *view) both() (*kinds, *record.Record, error) {
+	k, err := v.kinds()
+	if err != nil {
+		return nil, nil, err
+	}
+	r, err := v.record()
+	return k, r, err
+}
+
+// takesOver is true for --adopt, and until a takeover that has begun is complete.
+func (c *call) takesOver(r *record.Record) bool { return c.store != nil && (c.Adopt || r.Adopting) }
+
+func (v *view) noted(err error) error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.fault == nil {
+		v.fault = err
+	}
+	return err
+}
+
+func (v *view) Past(context.Context) (source.Past, error) {
+	r, err := v.record()
+	if err != nil {
+		return source.Past{}, v.noted(err)
+	}
+	past := source.Past{Installed: r.Installed, Memory: r.Memory, UnfinishedPlan: r.UnfinishedPlan}
+	if latest := r.Latest(); latest != nil {
+		past.Revision = latest.Number
+	}
+	release, err := v.release()
+	if release != nil {
+		past.Installed, past.Revision = true, max(past.Revision, release.Revision)
+	}
+	return past, v.noted(err)
+}
+
+func (v *view) Version(ctx context.Context) (string, error) {
+	version, err := v.session.Version(ctx)
+	return version, v.noted(err)
+}
+
+func (v *view) Kinds(context.Context) ([]schema.GroupVersionKind, error) {
+	k, err := v.kinds()
+	if err != nil {
+		return nil, v.noted(err)
+	}
+	return k.served.Kinds(), nil
+}
+
+func (v *view) Get(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) (*unstructured.Unstructured, error) {
+	resource, served, err := v.resource(kind)
+	if !served {
+		return nil, err
+	}
+	object, err := v.session.Get(ctx, resource.At(namespace, name))
+	return object, v.noted(err)
+}
+
+func (v *view) List(ctx context.Context, kind schema.GroupVersionKind, namespace string) ([]*unstructured.Unstructured, error) {
+	return v.list(ctx, kind, namespace, "")
+}
+
+func (v *view) list(ctx context.Context, kind schema.GroupVersionKind, namespace, labels string) ([]*unstructured.Unstructured, error) {
+	resource, served, err := v.resource(kind)
+	if !served {
+		return nil, err
+	}
+	list, err := v.session.List(ctx, cluster.Scope{Resource: resource, Namespace: namespace, Labels: labels})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	return list.Items, v.noted(err)
+}
+
+func (v *view) resource(kind schema.GroupVersionKind) (resource cluster.Resource, served bool, err error) {
+	k, err := v.kinds()
+	if err != nil {
+		return resource, false, v.noted(err)
+	}
+	resource, served = k.served.Exactly(kind)
+	return resource, served, nil
+}
+
+func (v *view) Config() *rest.Config { return v.session.Config() }

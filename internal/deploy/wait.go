@@ -1,0 +1,160 @@
+package deploy
+
+import (
+	"context"
+	"strings"
+
+	"github.com/settle/settle/internal/cluster"
+	"github.com/settle/settle/internal/engine"
+	"github.com/settle/settle/internal/graph"
+	"github.com/settle/settle/internal/normalize"
+	"github.com/settle/settle/internal/policy"
+	"github.com/settle/settle/internal/survey"
+	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/report"
+	"github.com/settle/settle/source"
+	"github.com/settle/settle/status"
+)
+
+// Awaited says what to wait for. With no Source, Names or Kind, it is the app's members.
+type Awaited struct {
+	Source         source.Source
+	Names          []string
+	Kind, Selector string
+	For            status.Rule
+	ForDelete      bool
+}
+
+// Wait waits for objects that anything deployed. It writes nothing.
+func Wait(ctx context.Context, a Awaited, o Options) (*report.Result, error) {
+	return perform(ctx, o, func(ctx context.Context, c *call) error {
+		if err := a.validate(c); err != nil {
+			return err
+		}
+		var w *watchlist
+		var err error
+		switch {
+		case a.Kind != "":
+			return c.waitForMatches(ctx, a)
+		case a.Source != nil:
+			w, err = c.listSource(ctx, a.Source)
+		case len(a.Names) > 0:
+			w, err = c.listNames(ctx, a.Names)
+		default:
+			w, err = c.listApp(ctx, a.ForDelete)
+		}
+		if err != nil {
+			return err
+		}
+		c.announceGraph(w.graph, report.Plan{Operation: report.Wait})
+		return c.absorb(w.run(ctx, a.mode(engine.UntilReady), a.For))
+	})
+}
+
+func (a Awaited) validate(c *call) error {
+	ways := 0
+	for _, used := range []bool{a.Source != nil, len(a.Names) > 0, a.Kind != "", c.store != nil && a.Source == nil} {
+		if used {
+			ways++
+		}
+	}
+	switch {
+	case ways != 1:
+		return refusef("say what to wait for in one way: -a APP, -f SOURCE, KIND/NAME, or KIND -l SELECTOR")
+	case (a.Kind == "") != (a.Selector == ""):
+		return refusef("a kind and a selector go together, as in: settle wait pods -l app=web")
+	case a.ForDelete && a.For != nil:
+		return refusef("--for delete cannot be combined with another condition")
+	}
+	return nil
+}
+
+func (a Awaited) mode(usual engine.Mode) engine.Mode {
+	if a.ForDelete {
+		return engine.UntilGone
+	}
+	return usual
+}
+
+// watchlist is objects to judge without writing them.
+type watchlist struct {
+	*call
+	kinds  *kinds
+	survey *survey.Survey
+	graph  *graph.Graph
+	wants  []survey.Want
+	listed map[manifest.Ref]bool
+	// unserved are members whose kind the cluster does not serve.
+	unserved []manifest.Ref
+}
+
+func (c *call) newWatchlist(k *kinds, seen *survey.Survey) *watchlist {
+	return &watchlist{call: c, kinds: k, survey: seen, graph: &graph.Graph{}, listed: map[manifest.Ref]bool{}}
+}
+
+func (w *watchlist) add(ref manifest.Ref, resource cluster.Resource, item policy.Item) {
+	if !w.listed[ref] {
+		w.listed[ref] = true
+		w.graph.Nodes = append(w.graph.Nodes, &graph.Node{Action: graph.Await, Ref: ref, Item: item})
+		w.wants = append(w.wants, survey.Want{Ref: ref, Resource: resource, Member: true})
+	}
+}
+
+func (w *watchlist) run(ctx context.Context, mode engine.Mode, override status.Rule) (engine.Result, error) {
+	if err := w.survey.Read(ctx, w.wants); err != nil {
+		return engine.Result{}, err
+	}
+	for _, node := range w.graph.Nodes {
+		if live := w.survey.Object(node.Ref); live != nil && node.Item.Unstructured == nil {
+			node.Item.Policy = policy.OfLive(live)
+			w.journal.Hide(normalize.Secrets([]manifest.Object{{Unstructured: live}}))
+		}
+		// Someone who names an object, or what to wait for, means it.
+		node.Item.NoWait = node.Item.NoWait && override == nil && mode != engine.UntilGone && (w.store != nil || node.Item.Unstructured != nil)
+	}
+	config := w.engineConfig(w.kinds, w.survey)
+	config.Mode, config.For, config.NoWait = mode, override, false
+	return engine.Run(ctx, config, w.graph)
+}
+
+func (c *call) listSource(ctx context.Context, from source.Source) (*watchlist, error) {
+	v := c.look(ctx)
+	in, err := v.takeInput(ctx, from, true)
+	if err != nil {
+		return nil, err
+	}
+	k, _ := v.kinds()
+	w := c.newWatchlist(k, survey.New(c.session, ""))
+	planned, _, err := policy.ReadPlan(lastOfEach(planObjects(in.Plan)), in.set.Items)
+	for _, item := range append(in.set.Items, planned...) {
+		if item.Hook == nil && item.Write != policy.Ignore && item.GetGenerateName() == "" {
+			resource, _ := k.Nearest(item.GroupVersionKind())
+			w.add(item.Ref(), resource, item)
+		}
+	}
+	if err == nil && len(w.wants) == 0 {
+		return nil, refusef("the input has no objects to wait for: check what produced it")
+	}
+	return w, refuse(err)
+}
+
+func (c *call) listNames(ctx context.Context, names []string) (*watchlist, error) {
+	k, err := c.discover(ctx)()
+	if err != nil {
+		return nil, err
+	}
+	w := c.newWatchlist(k, c.newSurvey())
+	for _, written := range names {
+		kind, name, _ := strings.Cut(written, "/")
+		if name == "" || name == "." || name == ".." || strings.ContainsAny(name, "/%") {
+			return nil, refusef("%q does not name an object: write KIND/NAME, as in deployment/web", written)
+		}
+		resource, err := k.named(ctx, c.session, kind)
+		if err != nil {
+			return nil, err
+		}
+		at := resource.At(c.App.Namespace, name)
+		w.add(manifest.Ref{Group: at.Group, Kind: at.Kind, Namespace: at.Namespace, Name: name}, resource, policy.Item{})
+	}
+	return w, nil
+}
