@@ -81,11 +81,9 @@ func startShared() (config *rest.Config, err error) {
 func New(t testing.TB) *Cluster {
 	t.Helper()
 	skipIfShort(t)
-	shared.once.Do(func() { shared.config, shared.err = startShared() })
-	if shared.err != nil {
-		t.Fatal(shared.err)
-	}
-	return connect(t, shared.config)
+	config, err := SharedConfig()
+	check(t, err)
+	return connect(t, config)
 }
 
 // NewPrivate starts a sandbox for this test alone, with extra flags for its API server.

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// sample is one deploy by one tool.
+type sample struct {
+	took time.Duration
+	// lag runs from the last workload's readiness to the tool's exit.
+	lag time.Duration
+	// megabytes is the peak of resident memory, and 0 where that cannot be read.
+	megabytes int
+}
+
+// pair is a first deploy, and the same again.
+type pair struct{ first, again sample }
+
+func (c *testbed) deployTwice(ctx context.Context, t tool, far bool, namespace string, objects []object) (p pair, err error) {
+	ready, err := c.awaitWorkloads(ctx, namespace, objects)
+	if err != nil {
+		return p, err
+	}
+	if p.first, err = c.deploy(ctx, t, far, namespace, objects); err != nil {
+		return p, err
+	}
+	ended := time.Now()
+	readyAt, err := ready()
+	if err != nil {
+		return p, err
+	}
+	if !readyAt.IsZero() {
+		p.first.lag = ended.Sub(readyAt)
+	}
+	p.again, err = c.deploy(ctx, t, far, namespace, objects)
+	return p, err
+}
+
+func (c *testbed) deploy(ctx context.Context, t tool, far bool, namespace string, objects []object) (s sample, err error) {
+	folder, err := os.MkdirTemp(c.folder, t.name)
+	if err != nil {
+		return s, err
+	}
+	if err = os.WriteFile(filepath.Join(folder, "app.yaml"), stream(objects), 0o600); err == nil && t.prepare != nil {
+		err = t.prepare(folder)
+	}
+	if err != nil {
+		return s, err
+	}
+	began := time.Now()
+	for _, words := range t.commands(namespace, objects) {
+		var output bytes.Buffer
+		command := exec.CommandContext(ctx, words[0], words[1:]...)
+		command.Dir, command.Stdout, command.Stderr = folder, &output, &output
+		command.Env = append(os.Environ(), "KUBECONFIG="+c.kubeconfigs[far], "KUBECTL_APPLYSET=true", "KUBECACHEDIR="+filepath.Join(c.folder, "cache"))
+		if err := command.Start(); err != nil {
+			return s, err
+		}
+		peak := watchMemory(command.Process.Pid)
+		err := command.Wait()
+		if s.megabytes = max(s.megabytes, peak()); err != nil {
+			return s, fmt.Errorf("%s: %w\n%s", t.name, err, output.Bytes()[max(output.Len()-2000, 0):])
+		}
+	}
+	s.took = time.Since(began)
+	return s, nil
+}
+
+// watchMemory samples a process's peak, since the figure that Linux gives at its exit includes that of its parent.
+func watchMemory(pid int) (peak func() int) {
+	stop, result := make(chan struct{}), make(chan int)
+	go func() {
+		ticker := time.NewTicker(10 * time.Millisecond)
+		defer ticker.Stop()
+		for kilobytes := 0; ; {
+			select {
+			case <-stop:
+				result <- kilobytes >> 10
+				return
+			case <-ticker.C:
+				status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+				if _, rest, found := bytes.Cut(status, []byte("VmHWM:")); found {
+					_, _ = fmt.Sscan(string(rest), &kilobytes)
+				}
+			}
+		}
+	}()
+	return func() int {
+		close(stop)
+		return <-result
+	}
+}
+
+func median[S any, T time.Duration | int](samples []S, of func(S) T) T {
+	values := make([]T, len(samples))
+	for i, s := range samples {
+		values[i] = of(s)
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+func medianPair(pairs []pair) pair {
+	side := func(of func(pair) sample) sample {
+		return sample{
+			took:      median(pairs, func(p pair) time.Duration { return of(p).took }),
+			lag:       median(pairs, func(p pair) time.Duration { return of(p).lag }),
+			megabytes: median(pairs, func(p pair) int { return of(p).megabytes }),
+		}
+	}
+	return pair{side(func(p pair) sample { return p.first }), side(func(p pair) sample { return p.again })}
+}
