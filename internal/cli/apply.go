@@ -52,6 +52,7 @@ that belong to an app are refused.
 	sources.bind(cmd.Flags())
 	changeFlags(cmd.Flags(), &options)
 	runFlags(cmd.Flags(), &options)
+	rollbackOnFailureFlag(cmd.Flags(), &options)
 	rules.bind(cmd.Flags())
 	return cmd
 }

@@ -39,6 +39,7 @@ Objects that are marked to be kept stay even then.`,
 	}
 	in.requiredAppFlag(cmd, &options.App)
 	cmd.Flags().BoolVar(&options.All, "all", false, "delete Namespaces, CRDs and PersistentVolumeClaims too")
+	cmd.Flags().BoolVar(&options.NoHooks, "no-hooks", false, "skip the delete hooks and the cleanup plan, for when they cannot succeed")
 	onByDefault(cmd.Flags(), &options.NoWait, "wait", "wait until the objects are gone")
 	patienceFlags(cmd.Flags(), &options.Patience)
 	lockTimeoutFlag(cmd.Flags(), &options.LockTimeout)

@@ -50,6 +50,7 @@ Exit codes: 0 no changes, 1 changes, 2 error.
 	changeFlags(cmd.Flags(), &options)
 	unlisted := newFlagSet()
 	runFlags(unlisted, &options)
+	rollbackOnFailureFlag(unlisted, &options)
 	rules.bind(unlisted)
 	unlisted.VisitAll(func(flag *pflag.Flag) { flag.Hidden = flag.Name != "timeout" })
 	cmd.Flags().AddFlagSet(unlisted)

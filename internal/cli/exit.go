@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"syscall"
 
 	"github.com/settle/settle"
@@ -40,10 +41,14 @@ func refusef(format string, args ...any) error { return refusal{fmt.Errorf(forma
 // conclude is the one place that chooses outcomes and exit codes.
 func conclude(command string, e ui.Ending, err error) ui.Ending {
 	e.Err, e.Outcome = err, outcome(e, err)
-	if e.Outcome == report.Interrupted && errors.Is(err, context.Canceled) && e.Run == nil {
-		e.Err = errors.New("interrupted")
+	if e.Outcome == report.Interrupted && e.Run == nil {
+		e.Err = errors.New(string(report.Interrupted))
 	}
 	e.Unexplained = unexplained(e.Err, e.Run != nil && len(e.Run.Failures) > 0)
+	if e.Outcome == report.Interrupted && e.Run != nil && len(e.Run.Objects) > 0 {
+		// The summary says as much.
+		e.Unexplained = slices.DeleteFunc(e.Unexplained, func(err error) bool { return err.Error() == string(report.Interrupted) })
+	}
 	switch {
 	case e.Outcome == report.Settled:
 		e.ExitCode = exitSettled
@@ -108,12 +113,21 @@ func unexplained(err error, failuresShown bool) []error {
 	case interface{ Unwrap() error }:
 		parts = []error{e.Unwrap()}
 	}
+	if len(parts) > 1 && errors.As(parts[0], &failure) && !slices.ContainsFunc(parts[1:], isNoFailure) {
+		return nil // It is a digest of the failures, which may end in "and 5 more".
+	}
 	for _, part := range parts {
-		if part != settle.ErrTimeout { //nolint:errorlint // Only the bare marker has nothing to say.
+		// These only mark the kind of error.
+		if !slices.Contains([]error{settle.ErrTimeout, context.DeadlineExceeded, context.Canceled}, part) {
 			rest = append(rest, unexplained(part, true)...)
 		}
 	}
 	return rest
+}
+
+func isNoFailure(err error) bool {
+	_, is := err.(*report.Failure) //nolint:errorlint // An error that wraps one may say more.
+	return !is
 }
 
 // isClosedPipe is true when the reader has had enough, as head does.

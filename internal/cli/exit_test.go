@@ -56,7 +56,8 @@ func TestExitCodes(t *testing.T) {
 
 func TestOnlyErrorsBeyondTheFailuresArePrinted(t *testing.T) {
 	failure, rollback := &report.Failure{}, errors.New("the rollback failed too")
-	err := fmt.Errorf("shop: %w", errors.Join(settle.ErrTimeout, failure, rollback))
+	digest := errors.Join(errors.Join(failure, errors.New("and 5 more")), failure)
+	err := fmt.Errorf("shop: %w", errors.Join(settle.ErrTimeout, context.DeadlineExceeded, digest, rollback))
 	got := conclude("apply", ui.Ending{Run: &report.Result{Outcome: report.TimedOut, Failures: []*report.Failure{failure}}}, err).Unexplained
 	if !slices.Equal(got, []error{rollback}) {
 		t.Errorf("got %v, want only %v", got, rollback)

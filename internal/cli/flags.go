@@ -65,13 +65,16 @@ func upgradeAPIsFlag(flags *pflag.FlagSet, upgrade *bool) {
 	flags.BoolVar(upgrade, "upgrade-apis", false, "convert objects of removed API versions, where their meaning can be kept")
 }
 
+func rollbackOnFailureFlag(flags *pflag.FlagSet, o *settle.ApplyOptions) {
+	flags.BoolVar(&o.RollbackOnFailure, "rollback-on-failure", false, "return to the last good revision; the exit code still reports the failure")
+}
+
 // runFlags decide how a run goes about its changes.
 func runFlags(flags *pflag.FlagSet, o *settle.ApplyOptions) {
 	onByDefault(flags, &o.NoWait, "wait", "wait until the objects are ready; with =false, only for those that others depend on")
 	patienceFlags(flags, &o.Patience)
 	flags.BoolVar(&o.Preflight, "preflight", false, "dry-run every changed object on the server before the first write")
 	flags.BoolVar(&o.Reapply, "reapply", false, "write even the objects that are unchanged")
-	flags.BoolVar(&o.RollbackOnFailure, "rollback-on-failure", false, "return to the last good revision; the exit code still reports the failure")
 	lockTimeoutFlag(flags, &o.LockTimeout)
 	flags.Var(countValue{least: 1, initial: strconv.Itoa(settle.DefaultHistory), set: func(n int) { o.History = n }}, "history", "keep `N` revisions")
 }

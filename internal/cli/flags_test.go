@@ -32,6 +32,7 @@ func TestFlagsBecomeOptions(t *testing.T) {
 		flags := newFlagSet()
 		changeFlags(flags, &got)
 		runFlags(flags, &got)
+		rollbackOnFailureFlag(flags, &got)
 		if err := flags.Parse(strings.Fields(line)); err != nil {
 			t.Fatal(err)
 		}

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"sync"
 	"syscall"
 	"time"
@@ -21,6 +22,10 @@ const echoWindow = 250 * time.Millisecond
 // Main runs the process's command line and returns its exit code.
 func Main() int {
 	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
+	if os.Getenv("GOGC") == "" {
+		// A run is short and its heap small, so collecting half as often costs a few megabytes and saves CPU.
+		debug.SetGCPercent(200)
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	call := &invocation{stdin: readUntilDone(ctx, os.Stdin), stdout: os.Stdout, stderr: os.Stderr}

@@ -14,13 +14,15 @@ import (
 type board struct {
 	sync.Mutex
 	// first is the operation that was asked for. A rollback may follow it.
-	first   report.Operation
-	plan    report.Plan
-	started time.Time
-	rows    []*row
-	byRef   map[manifest.Ref]*row
-	steps   []report.Step
-	byPath  map[string]int
+	first report.Operation
+	// onlooker is true when the run is someone else's.
+	onlooker bool
+	plan     report.Plan
+	started  time.Time
+	rows     []*row
+	byRef    map[manifest.Ref]*row
+	steps    []report.Step
+	byPath   map[string]int
 }
 
 // row is one object.
@@ -50,6 +52,9 @@ func (b *board) record(e report.Event) *row {
 	case e.Plan != nil:
 		b.notePlan(e)
 		b.plan, b.rows, b.steps = *e.Plan, nil, nil
+		if b.onlooker {
+			b.plan.Operation, b.plan.Deletions = "", 0
+		}
 		clear(b.byRef)
 		clear(b.byPath)
 		for _, step := range e.Plan.Steps {
@@ -85,7 +90,9 @@ func (b *board) recordStep(step report.Step) {
 
 // done is true when the run has nothing more to learn of the object.
 func (r *row) done() bool {
-	return r.State.Settled() || r.State == status.Absent || r.action == report.Kept ||
+	// An absence has a reason when the object ought to be there.
+	gone := r.State == status.Absent && r.Reason == ""
+	return r.State.Settled() || gone || r.action == report.Kept ||
 		r.action == report.Skipped && r.unstarted()
 }
 

@@ -29,6 +29,8 @@ type Options struct {
 	Getenv         func(string) string
 	// Data reserves standard output for the command's product, such as a diff. Warnings then go to standard error.
 	Data bool
+	// Onlooker is for a command that follows a run without being it.
+	Onlooker bool
 }
 
 // Ending is how a command ended, and what it has to show. At most one of the fields from Run to Document is set.
@@ -94,9 +96,14 @@ func New(o Options) *Display {
 		format: format, github: findGitHub(o.Getenv), shared: sameFile(o.Stdout, o.Stderr),
 		board: newBoard(), warned: map[report.Warning]bool{}, now: time.Now,
 	}
+	d.board.onlooker = o.Onlooker
 	open := func(w io.Writer) *stream {
-		colour := format == Table && o.Getenv("NO_COLOR") == "" && terminalOf(w, o.Getenv) != nil
-		return &stream{to: w, paint: palette(colour), guarded: d.github != nil}
+		s := &stream{to: w, guarded: d.github != nil}
+		if format == Table {
+			s.terminal = terminalOf(w, o.Getenv)
+			s.paint = s.terminal != nil && o.Getenv("NO_COLOR") == ""
+		}
+		return s
 	}
 	d.out = open(o.Stdout)
 	if d.err = d.out; !d.shared {
@@ -139,7 +146,7 @@ func (d *Display) warn(w report.Warning, at time.Time) {
 		d.printJSON(eventLine{Event: report.Event{Time: at, Type: report.WarningEvent, Object: w.Object, Message: w.Message}})
 		return
 	}
-	d.asides.print(d.asides.paint.in(yellow, "warning:") + " " + describeWarning(w) + "\n")
+	d.asides.print(d.asides.margin().wrap(d.asides.paint.in(yellow, "warning:")+" "+describeWarning(w), "  ") + "\n")
 }
 
 // Write puts whole lines on standard error, clear of the live view. It is safe for concurrent use.
@@ -194,7 +201,7 @@ func (d *Display) product(e Ending) string {
 	}
 	switch {
 	case e.Run != nil:
-		return summary(paint, d.board.operation(), e.Run)
+		return summary(paint, d.out.margin(), d.board.operation(), e.Run)
 	case e.Diff != nil:
 		return diff(paint, e.Diff)
 	case e.Status != nil:
@@ -222,7 +229,7 @@ func (d *Display) explain(e Ending) {
 		d.err.print(diffTotals(e.Diff) + "\n")
 	}
 	if e.Run != nil && len(e.Run.Failures) > 0 {
-		d.asides.print(failures(d.asides.paint, e.Run.Failures))
+		d.asides.print(failures(d.asides.paint, d.asides.margin(), e.Run.Failures))
 		if d.asides != d.err {
 			_ = d.out.flush() // End reports it.
 			d.err.print(errorLines(d.err.paint, e.Run.Failures[0]))

@@ -99,3 +99,8 @@ func TestAStuckReaderDoesNotHoldUpTheRun(t *testing.T) {
 		t.Errorf("got %v, want the write's error", err)
 	}
 }
+
+func TestANarrowTerminalWrapsProseButNotTheCommand(t *testing.T) {
+	run := failedRun().Run
+	golden(t, "narrow", summary(false, 40, report.Apply, run)+failures(false, 40, run.Failures))
+}

@@ -12,15 +12,15 @@ import (
 // failuresInFull keeps the first cause from scrolling far away. Later failures get their headline only.
 const failuresInFull = 5
 
-func failures(paint palette, all []*report.Failure) string {
+func failures(paint palette, m margin, all []*report.Failure) string {
 	var out strings.Builder
 	for i, f := range all {
 		if i <= failuresInFull {
 			out.WriteString("\n")
 		}
-		out.WriteString(paint.mark(bad) + " " + paint.in(bold, headline(f)) + "\n")
+		out.WriteString(m.wrap(paint.mark(bad)+" "+paint.in(bold, headline(f)), "  ") + "\n")
 		if i < failuresInFull {
-			out.WriteString(indent(evidence(paint, f), "  "))
+			out.WriteString(indent(evidence(paint, m-2, f), "  "))
 		}
 	}
 	return out.String()
@@ -45,24 +45,24 @@ func whatHappened(f *report.Failure) string {
 	return subject + " failed"
 }
 
-// evidence is all that follows the headline, in paragraphs.
-func evidence(paint palette, f *report.Failure) string {
+// evidence is all that follows the headline, in paragraphs. Logs and the command are never wrapped.
+func evidence(paint palette, m margin, f *report.Failure) string {
 	var facts, logs, next strings.Builder
 	if _, more, found := strings.Cut(strings.TrimSpace(f.Message), "\n"); found {
 		facts.WriteString(text.Block(more) + "\n")
 	}
 	if where := circumstances(f); where != "" {
-		facts.WriteString(paint.in(faint, where) + "\n")
+		facts.WriteString(m.wrap(paint.in(faint, where), "") + "\n")
 	}
 	for _, other := range f.Others {
-		facts.WriteString("also " + describeTrouble(other) + "\n")
+		facts.WriteString(m.wrap("also "+describeTrouble(other), "  ") + "\n")
 	}
 	if len(f.Logs) > 0 {
 		logs.WriteString("\n" + paint.in(faint, "last log lines") + "\n")
 		logs.WriteString(indent(text.Block(strings.Join(f.Logs, "\n")), "  "))
 	}
 	if f.Remedy != "" || f.Command != "" {
-		next.WriteString("\n" + join("\n", text.Block(f.Remedy), paint.in(cyan, text.Line(f.Command))) + "\n")
+		next.WriteString("\n" + join("\n", m.wrap(text.Block(f.Remedy), ""), paint.in(cyan, text.Line(f.Command))) + "\n")
 	}
 	return facts.String() + logs.String() + next.String()
 }

@@ -37,7 +37,7 @@ func (r *row) urgency() urgency {
 	switch {
 	case r.done():
 		return finished
-	case r.State == status.Failed || len(r.Troubles) > 0:
+	case r.State == status.Failed || r.State == status.Absent || len(r.Troubles) > 0:
 		return inTrouble
 	case r.unstarted() && r.action == "":
 		return notStarted

@@ -39,12 +39,18 @@ func crowd(n int, prefix string) []report.Event {
 }
 
 func TestFrames(t *testing.T) {
+	awaited := []report.Event{
+		{Type: report.PlanEvent, Plan: &report.Plan{Operation: report.Wait, Namespace: "shop", Objects: 2}},
+		{Type: report.StatusEvent, Object: web, State: status.Absent, Reason: "NotFound", Message: "it does not exist yet"},
+		verdict(db, status.Absent, ""),
+	}
 	var all string
 	for _, c := range []struct {
 		events        []report.Event
 		width, height int
 	}{
 		{rollout()[:5], 79, 23}, {rollout(), 79, 23}, {rollout(), 39, 23},
+		{awaited, 79, 23},
 		{rollout(steps...), 99, 23}, {rollout(steps...), 79, 8}, {crowd(500, "key-"), 79, 10},
 	} {
 		all += fmt.Sprintf("== %dx%d\n%s\n", c.width, c.height, frame{board: boardOf(c.events), width: c.width, height: c.height, elapsed: 12 * time.Second})

@@ -48,7 +48,7 @@ func (g *github) annotations(e Ending) string {
 	var all []string
 	if e.Run != nil {
 		for _, f := range e.Run.Failures {
-			all = append(all, g.annotation(f.Origin, whatHappened(f), headline(f)+"\n"+evidence(false, f)))
+			all = append(all, g.annotation(f.Origin, whatHappened(f), headline(f)+"\n"+evidence(false, 0, f)))
 		}
 	}
 	for _, err := range e.Unexplained {
@@ -114,7 +114,7 @@ func (g *github) summarize(operation report.Operation, e Ending) error {
 	if g.summaryFile == "" || e.Run == nil {
 		return nil
 	}
-	body := summary(false, operation, withoutNotes(*e.Run)) + failures(false, e.Run.Failures)
+	body := summary(false, 0, operation, withoutNotes(*e.Run)) + failures(false, 0, e.Run.Failures)
 	for _, err := range e.Unexplained {
 		body += errorLines(false, err)
 	}

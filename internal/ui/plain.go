@@ -36,7 +36,7 @@ func (p *plain) show(e report.Event) {
 	defer p.board.Unlock()
 	switch r := p.board.record(e); {
 	case e.Plan != nil:
-		p.line(planLine(*e.Plan))
+		p.line(planLine(p.board.plan))
 	case e.Step != nil:
 		p.change(string(e.Step.Status), stepName(e.Step.Path), "")
 	case e.Type == report.StatusEvent:
@@ -62,7 +62,7 @@ func planLine(p report.Plan) string {
 func (p *plain) showVerdict(r *row) {
 	detail := describeVerdict(r.Verdict)
 	news := string(r.State) + detail
-	atOnce := r.logged == "" && r.action != "" && (r.State == status.Ready || r.State == status.Absent)
+	atOnce := r.logged == "" && r.action != "" && r.done() && r.State != status.Suspended
 	if r.unstarted() || atOnce || news == r.logged {
 		return
 	}

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"io"
+	"os"
 	"sync"
 	"time"
 )
@@ -13,6 +14,8 @@ const flushAfter = 10 * time.Millisecond
 type stream struct {
 	to    io.Writer
 	paint palette
+	// terminal is nil unless prose should be wrapped to its width.
+	terminal *os.File
 	// guarded keeps lines from being read as workflow commands.
 	guarded bool
 

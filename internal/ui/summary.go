@@ -18,19 +18,16 @@ const (
 )
 
 // summary says how a run ended. It is empty for one that ended before it had anything to do, as its error says it all.
-func summary(paint palette, operation report.Operation, r *report.Result) string {
+func summary(paint palette, m margin, operation report.Operation, r *report.Result) string {
 	if r.Outcome == report.Refused || r.Outcome != report.Settled && len(r.Objects)+len(r.Steps) == 0 {
 		return ""
 	}
 	var out strings.Builder
 	out.WriteString(stepTree(paint, r.Steps))
-	out.WriteString(paint.mark(lookOfOutcome(r.Outcome)) + " " + paint.in(bold, verdictOfRun(operation, r)))
-	if counts := countsOfRun(r); counts != "" {
-		out.WriteString(": " + counts)
-	}
-	out.WriteString("\n")
+	verdict := paint.mark(lookOfOutcome(r.Outcome)) + " " + paint.in(bold, verdictOfRun(operation, r))
+	out.WriteString(m.wrap(join(": ", verdict, countsOfRun(r)), "  ") + "\n")
 	for _, remark := range remarks(r) {
-		out.WriteString("  " + remark + "\n")
+		out.WriteString(m.wrap("  "+remark, "    ") + "\n")
 	}
 	if notes := strings.TrimRight(text.Block(r.Notes), " \t\n"); notes != "" {
 		out.WriteString("\n" + paint.in(faint, "notes") + "\n" + indent(notes, "  "))
