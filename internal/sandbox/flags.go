@@ -95,7 +95,7 @@ func (l *launch) kwokFlags(config string) []string {
 		"--manage-all-nodes",
 		"--cidr=10.244.0.0/16",
 		"--node-ip=" + loopback, fmt.Sprint("--node-port=", l.ports.kubelet),
-		"--server-address=" + address(l.ports.kubelet),
+		"--server-address=" + address(l.ports.kwok),
 		"--v=WARN",
 	}
 }

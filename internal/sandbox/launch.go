@@ -56,6 +56,9 @@ func (l *launch) run(ctx context.Context) error {
 	); err != nil {
 		return err
 	}
+	if err := l.startKubelet(ctx); err != nil {
+		return err
+	}
 	if err := l.startSimulation(ctx); err != nil {
 		return err
 	}
@@ -114,7 +117,7 @@ func (l *launch) startSimulation(ctx context.Context) error {
 	if err := l.start(kwok, l.programs.Kwok, l.kwokFlags(config)); err != nil {
 		return err
 	}
-	return l.await(ctx, kwok, func() error { return listening(l.ports.kubelet) })
+	return l.await(ctx, kwok, func() error { return listening(l.ports.kwok) })
 }
 
 func (l *launch) start(name, program string, flags []string) error {

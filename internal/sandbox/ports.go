@@ -10,12 +10,12 @@ const loopback = "127.0.0.1"
 
 var errPortTaken = errors.New("another process took its port")
 
-type ports struct{ etcd, etcdPeer, api, kubelet int }
+type ports struct{ etcd, etcdPeer, api, kubelet, kwok int }
 
 // freePorts holds each port until all are chosen, so that they differ.
 func freePorts() (ports, error) {
 	var p ports
-	for _, port := range []*int{&p.etcd, &p.etcdPeer, &p.api, &p.kubelet} {
+	for _, port := range []*int{&p.etcd, &p.etcdPeer, &p.api, &p.kubelet, &p.kwok} {
 		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.ParseIP(loopback)})
 		if err != nil {
 			return ports{}, err

@@ -28,10 +28,11 @@ const (
 	controllerManager = "kube-controller-manager"
 	scheduler         = "kube-scheduler"
 	kwok              = "kwok"
+	nodeServer        = "kubelet"
 	watchdog          = "watchdog"
 )
 
-var servers = []string{kwok, scheduler, controllerManager, apiServer, etcd}
+var servers = []string{nodeServer, kwok, scheduler, controllerManager, apiServer, etcd}
 
 // state is the folder of one cluster's files. It lies inside the state folder that the user
 // names, so that removing it can never remove the user's own files.
