@@ -89,33 +89,46 @@ func (c *testbed) awaitWorkloads(ctx context.Context, namespace string, objects 
 	if plural == "" {
 		return func() (time.Time, error) { return time.Time{}, nil }, nil
 	}
-	events, err := c.client.AppsV1().RESTClient().Get().Resource(plural).Param("watch", "true").Param("resourceVersion", "0").
-		SetHeader("Accept", "application/json").Stream(ctx)
+	open := func() (io.ReadCloser, error) {
+		return c.client.AppsV1().RESTClient().Get().Resource(plural).Param("watch", "true").Param("resourceVersion", "0").
+			SetHeader("Accept", "application/json").Stream(ctx)
+	}
+	events, err := open()
 	if err != nil {
 		return nil, err
 	}
 	var watcher errgroup.Group
 	var readyAt time.Time
-	watcher.Go(func() error {
-		defer func() { _ = events.Close() }()
-		for decoder := json.NewDecoder(events); len(waiting) > 0; readyAt = time.Now() {
-			var event struct {
-				Object struct {
-					Metadata struct{ Namespace, Name string }
-					Status   struct{ AvailableReplicas, NumberAvailable, DesiredNumberScheduled int }
-				}
-			}
-			if err := decoder.Decode(&event); err != nil {
-				return err
-			}
-			if s := event.Object.Status; s.AvailableReplicas > 0 || s.NumberAvailable > 0 && s.NumberAvailable == s.DesiredNumberScheduled {
-				delete(waiting, event.Object.Metadata.Namespace+"/"+event.Object.Metadata.Name)
-			}
+	watcher.Go(func() (err error) {
+		// A busy server closes a watch that falls behind.
+		for err == nil && !tickOff(events, waiting) {
+			events, err = open()
 		}
-		return nil
+		readyAt = time.Now()
+		return err
 	})
 	return func() (time.Time, error) {
 		err := watcher.Wait()
 		return readyAt, err
 	}, nil
+}
+
+// tickOff removes workloads from waiting as they become ready, and reports whether all did before the stream ended.
+func tickOff(events io.ReadCloser, waiting map[string]bool) bool {
+	defer func() { _ = events.Close() }()
+	for decoder := json.NewDecoder(events); len(waiting) > 0; {
+		var event struct {
+			Object struct {
+				Metadata struct{ Namespace, Name string }
+				Status   struct{ AvailableReplicas, NumberAvailable, DesiredNumberScheduled int }
+			}
+		}
+		if decoder.Decode(&event) != nil {
+			return false
+		}
+		if s := event.Object.Status; s.AvailableReplicas > 0 || s.NumberAvailable > 0 && s.NumberAvailable == s.DesiredNumberScheduled {
+			delete(waiting, event.Object.Metadata.Namespace+"/"+event.Object.Metadata.Name)
+		}
+	}
+	return true
 }
