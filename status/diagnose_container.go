@@ -42,6 +42,7 @@ func creationTrouble(c podContainer, detail string) Trouble {
 		trouble.Message = fmt.Sprintf("%s cannot start: %s", c, trouble.Message)
 		return trouble
 	}
+	detail, _, _ = strings.Cut(detail, ` (pod: "`)
 	trouble := Trouble{Class: Suspect, Cause: CannotCreate, Message: withDetail(fmt.Sprintf("%s cannot be created", c), detail)}
 	// A busy runtime times out, and then finds the name still reserved by the attempt that it gave up.
 	if soundsTransient(detail) || mentionsAny(detail, "is reserved for", "already in use", "failed to sync") {

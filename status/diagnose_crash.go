@@ -90,6 +90,9 @@ func (d *diagnosis) describeCrash(c podContainer, run *corev1.ContainerStateTerm
 	case "StartError", "ContainerCannotRun":
 		return CannotStart, withDetail(fmt.Sprintf("%s cannot start", c), startErrorDetail(run.Message))
 	}
+	if d.postStartFailed(c) {
+		return CrashLoop, fmt.Sprintf("%s %s killed because its postStart hook failed", c, verb("was", "keeps being"))
+	}
 	if probe, detail := d.killingProbe(c, run); probe != "" {
 		return CrashLoop, withDetail(fmt.Sprintf("%s %s killed for failing its %s probe", c, verb("was", "keeps being"), probe), detail)
 	}
@@ -100,6 +103,15 @@ func (d *diagnosis) describeCrash(c podContainer, run *corev1.ContainerStateTerm
 		return CrashLoop, fmt.Sprintf("%s failed (exit code %d)", c, run.ExitCode)
 	}
 	return CrashLoop, fmt.Sprintf("%s %s (exit code %d)", c, verb("crashed", "keeps crashing"), run.ExitCode)
+}
+
+func (d *diagnosis) postStartFailed(c podContainer) bool {
+	if c.spec.Lifecycle == nil || c.spec.Lifecycle.PostStart == nil {
+		return false
+	}
+	return latestEvent(d.warnings.about(c.pod.UID), func(event *corev1.Event) bool {
+		return event.Reason == "FailedPostStartHook" && c.isSubjectOf(event)
+	}) != nil
 }
 
 // killingProbe names the probe that a run was ended for, if it ended as a signal would end it.

@@ -21,7 +21,7 @@ func judgePod(s Subject, pod *corev1.Pod) Verdict {
 	}
 	if !mustComplete(pod) {
 		if podIsReady(pod) {
-			return Verdict{State: Ready, Reason: "Running", Unproven: unprovenStarts(pod)}
+			return diagnose(s).unlessDying(Verdict{State: Ready, Reason: "Running"}, pod)
 		}
 		return diagnose(s).explain(awaiting("PodNotReady", "waiting to be ready"), []*corev1.Pod{pod})
 	}

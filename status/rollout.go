@@ -91,9 +91,7 @@ func (r rollout) judge(d *diagnosis, pods podSet) Verdict {
 		return d.explain(r.underWay(pods), slices.Concat(pods.current, pods.failed))
 	}
 	if pods.availability == Unavailable || countReady(pods.current) >= r.want {
-		verdict := r.done()
-		verdict.Unproven = unprovenStarts(pods.current...)
-		return verdict
+		return d.unlessDying(r.done(), pods.current...)
 	}
 	// The status and the pods disagree, as one of them has news that the other lacks.
 	verdict := r.done()

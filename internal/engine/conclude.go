@@ -47,9 +47,13 @@ func (r *run) conclude(cause error) Result {
 
 // tasksToExplain returns what failed, and then what else was wrong at that moment.
 func (r *run) tasksToExplain(timedOut bool) []*task {
+	queued := make(map[*task]bool, len(r.writes.queue))
+	for _, t := range r.writes.queue {
+		queued[t] = true
+	}
 	var others []*task
 	for _, t := range r.tasks {
-		open := t.phase == waiting || t.phase == writing && !slices.Contains(r.writes.queue, t)
+		open := t.phase == waiting || t.phase == writing && !queued[t]
 		if open && (timedOut || len(r.failed) > 0 && t.timers.Counts() && len(t.shown.Troubles) > 0) {
 			t.fatal, t.timedOut, t.took = troubleOf(t), timedOut, time.Since(t.started)
 			others = append(others, t)

@@ -123,9 +123,9 @@ func (r *run) judgePresent(t *task, object *unstructured.Unstructured) {
 		r.judgeSettled(t, object, verdict, decision.Assumed)
 		return
 	}
-	if decision.Proving {
+	if decision.Proving > 0 {
 		verdict.State, verdict.Reason = status.Progressing, "Stabilizing"
-		verdict.Message = fmt.Sprintf("running; making sure that it stays up for %s", r.StableFor)
+		verdict.Message = fmt.Sprintf("running; making sure that it stays up for %s", decision.Proving)
 	}
 	r.reopen(t)
 	if r.Mode == Glance && !loading {

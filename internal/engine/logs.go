@@ -45,7 +45,8 @@ func (r *run) readLogs(t *task, trouble status.Trouble) {
 	if trouble.Crash != nil {
 		key.run, previous = trouble.Crash.Count, trouble.Crash.Restarted
 	}
-	if key.pod == "" || key.container == "" || t.logs.asked[key] {
+	hasRun := trouble.Crash != nil || trouble.Cause == status.ProbeFailing
+	if key.pod == "" || key.container == "" || !hasRun || t.logs.asked[key] {
 		return
 	}
 	if t.logs.asked == nil {

@@ -74,6 +74,8 @@ type Timers struct {
 	starts     map[string]time.Time
 	informed   bool
 	readySince time.Time
+	// lookedWell is the longest that the object has seemed ready, only to relapse.
+	lookedWell time.Duration
 	assumeAt   time.Time
 }
 
@@ -119,8 +121,8 @@ type Decision struct {
 	Settled bool
 	// Assumed says that it settled only because no news came.
 	Assumed bool
-	// Proving says that it is ready, but not for long enough.
-	Proving bool
+	// Proving is how long it must stay ready, if it has not yet.
+	Proving time.Duration
 	// Fatal is the trouble that ends the run.
 	Fatal *status.Trouble
 	// Again is when to decide again if nothing changes. It may be zero.
@@ -133,6 +135,9 @@ func (t *Timers) Decide(o Observation) Decision {
 	if o.State.Settled() {
 		d = t.prove(o)
 	} else {
+		if !t.readySince.IsZero() {
+			t.lookedWell = max(t.lookedWell, o.Now.Sub(t.readySince))
+		}
 		t.readySince = time.Time{}
 		d = t.assume(o)
 	}

@@ -30,10 +30,21 @@ func (t *Timers) prove(o Observation) Decision {
 	if t.crashed && !o.Final && t.readySince.After(latest) {
 		latest = t.readySince
 	}
-	if until := latest.Add(t.n.limits.StableFor); !latest.IsZero() && o.Now.Before(until) {
-		return Decision{Proving: true, Again: until}
+	window := t.window()
+	if until := latest.Add(window); !latest.IsZero() && o.Now.Before(until) {
+		return Decision{Proving: window, Again: until}
 	}
 	return Decision{Settled: true}
+}
+
+// window is how long a start must last. After a crash that followed a spell of readiness, it must
+// outlast that spell, with room for a kubelet that is slow to report the next crash.
+func (t *Timers) window() time.Duration {
+	limits := t.n.limits
+	if !t.crashed || t.lookedWell == 0 || limits.StableFor == 0 {
+		return limits.StableFor
+	}
+	return 3*limits.StableFor + min(t.lookedWell, limits.Grace).Round(time.Second)
 }
 
 // assume passes an object whose news may never come, once the grace period is over.
