@@ -10,6 +10,7 @@ import (
 	"github.com/settle/settle/internal/policy"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/report"
+	"github.com/settle/settle/status"
 )
 
 // afterFailure does what a failed run still owes. Trouble in that is a warning, so that it does not hide the first cause.
@@ -23,21 +24,42 @@ func (ch *change) afterFailure(cause error) {
 	if outcomeOf(interpret(ch.caller, cause)) == report.Interrupted {
 		return
 	}
-	ch.deleteFailedHooks(ctx)
+	ch.deleteSpentHooks(ctx)
+	if ch.operation == report.Delete {
+		return
+	}
 	if err := ch.runFailureHooks(); err != nil {
 		ch.journal.Warnf(manifest.Ref{}, "the hooks that follow a failure did not succeed: %v", err)
 	}
 }
 
-func (ch *change) deleteFailedHooks(ctx context.Context) {
-	for _, node := range ch.graph.Nodes {
-		failed := func(f *report.Failure) bool { return f.Object == node.Ref }
-		if node.Action != graph.Apply || node.Item.Hook == nil || !node.Item.Hook.DeleteOnFailure || !slices.ContainsFunc(ch.result.Failures, failed) {
-			continue
+// spentHooks returns the failed hooks that ask to be deleted. As in Helm, those that succeeded before a failed one
+// follow their own policy, since they often grant it wide permissions.
+func (ch *change) spentHooks() []*graph.Node {
+	failed, ready := map[manifest.Ref]bool{}, map[manifest.Ref]bool{}
+	for _, failure := range ch.result.Failures {
+		failed[failure.Object] = true
+	}
+	for _, object := range ch.result.Objects {
+		ready[object.Object] = object.State == status.Ready
+	}
+	hooks := slices.DeleteFunc(slices.Clone(ch.graph.Nodes), func(node *graph.Node) bool { return node.Action != graph.Apply || node.Item.Hook == nil })
+	if !slices.ContainsFunc(hooks, func(node *graph.Node) bool { return failed[node.Ref] }) {
+		return nil
+	}
+	return slices.DeleteFunc(hooks, func(node *graph.Node) bool {
+		if hook := node.Item.Hook; !failed[node.Ref] {
+			return !hook.Serial || !hook.DeleteOnSuccess || !ready[node.Ref]
 		}
+		return !node.Item.Hook.DeleteOnFailure
+	})
+}
+
+func (ch *change) deleteSpentHooks(ctx context.Context) {
+	for _, node := range ch.spentHooks() {
 		removal, err := ch.writer.Delete(ctx, ch.job(node), func(live *unstructured.Unstructured) string { return ch.spare(node, live) })
 		if err != nil {
-			ch.journal.Warnf(node.Ref, "the failed hook was not deleted: %v", err)
+			ch.journal.Warnf(node.Ref, "the hook was not deleted: %v", err)
 		} else if removal.Action != "" {
 			ch.journal.Emit(report.Event{Type: report.DeleteEvent, Object: node.Ref, Action: removal.Action, Message: removal.Reason})
 		}

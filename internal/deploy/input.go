@@ -46,7 +46,7 @@ func (v *view) takeInput(ctx context.Context, from source.Source, lenient bool) 
 	in.Input, err = normalized(raw, normalize.Options{Namespace: v.App.Namespace, UpgradeAPIs: v.UpgradeAPIs, Scope: k.scope, Lenient: lenient}, v.journal)
 	faults := []error{renderErr, err}
 
-	in.set, err = policy.Read(in.Objects, v.policyEnv(ctx))
+	in.set, err = policy.Read(in.Objects, v.policyEnv(ctx, k))
 	if v.fault != nil && err != nil {
 		return nil, v.fault
 	}
@@ -59,22 +59,27 @@ func render(ctx context.Context, from source.Source, target source.Target, j *jo
 		return source.Input{}, errors.New("there is no source to read")
 	}
 	raw, err := from.Render(ctx, target)
-	objects := slices.Concat(raw.Objects, planObjects(raw.Plan), planObjects(raw.Cleanup))
-	if slices.ContainsFunc(objects, func(o manifest.Object) bool { return o.Unstructured == nil || o.Object == nil }) {
+	if faults := errors.Join(raw.Plan.Check(), raw.Cleanup.Check()); faults != nil {
+		raw.Plan, raw.Cleanup, err = nil, nil, errors.Join(err, faults)
+	}
+	if slices.ContainsFunc(raw.Objects, func(o manifest.Object) bool { return o.Unstructured == nil || o.Object == nil }) {
 		return source.Input{}, errors.New("the input has a nil object")
 	}
-	j.Hide(slices.Concat(raw.Secrets, normalize.Secrets(objects)))
+	j.Hide(slices.Concat(raw.Secrets, normalize.Secrets(everyObject(raw))))
 	for _, warning := range raw.Warnings {
 		j.Warnf(manifest.Ref{}, "%s", warning)
 	}
 	return raw, err
 }
 
-func (v *view) policyEnv(ctx context.Context) policy.Env {
-	env := policy.Env{Namespace: v.App.Namespace}
+func (v *view) policyEnv(ctx context.Context, k *kinds) policy.Env {
+	env := policy.Env{Namespace: v.App.Namespace, IsClusterScoped: func(kind schema.GroupKind) bool {
+		resource, found := k.Nearest(kind.WithVersion(""))
+		return found && !resource.Namespaced
+	}}
 	if v.store != nil {
 		env.Members = func(kind schema.GroupVersionKind, namespace string) ([]*unstructured.Unstructured, error) {
-			if v.Adopt { // the old tool's versions count too
+			if r, err := v.record(); err == nil && v.takesOver(r) { // the old tool's versions count too
 				return v.list(ctx, kind, namespace, "")
 			}
 			return v.list(ctx, kind, namespace, v.App.Selector())
@@ -108,7 +113,7 @@ func sent(objects []manifest.Object) []manifest.Object {
 }
 
 func everyObject(in source.Input) []manifest.Object {
-	return slices.Concat(in.Objects, planObjects(in.Plan))
+	return slices.Concat(in.Objects, planObjects(in.Plan), planObjects(in.Cleanup))
 }
 
 func kindsOf(objects []manifest.Object) []schema.GroupVersionKind {
@@ -127,6 +132,12 @@ func (v *view) checkObjects(in *input, k *kinds) error {
 	for _, item := range in.set.Items {
 		if item.Write != policy.Ignore {
 			objects = append(objects, item.Object)
+		}
+	}
+	// The cleanup plan runs much later, and what this run deploys may yet add its kinds.
+	for _, object := range sent(planObjects(in.Cleanup)) {
+		if _, known := k.exactly(object.GroupVersionKind()); !known {
+			v.journal.Warnf(object.Ref(), "the cleanup plan could not run now: %s", k.whyUnknown(object.GroupVersionKind()))
 		}
 	}
 	var faults []error

@@ -3,6 +3,9 @@ package deploy
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/settle/settle/internal/record"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/plan"
 )
@@ -57,4 +60,48 @@ func planObjects(p *plan.Plan) []manifest.Object {
 		return objects
 	})
 	return all
+}
+
+// leftBy returns the objects that exist once the plan has run. If it has nothing to run, they are those that earlier plans left.
+func (v *view) leftBy(p *plan.Plan) []manifest.Object {
+	if p == nil || hasWork(p) {
+		deleted := map[manifest.Ref]bool{}
+		noteDeletions(p, deleted)
+		return slices.DeleteFunc(lastOfEach(planObjects(p)), func(o manifest.Object) bool { return deleted[o.Ref()] })
+	}
+	r, err := v.record()
+	if err != nil { // the source, which found nothing to run, has read the record already
+		return nil
+	}
+	var left []manifest.Object
+	for _, member := range r.Members {
+		if member.Role == record.Step && !member.Pending && !member.Unawaited && !mayExpire(member) {
+			object := &unstructured.Unstructured{}
+			object.SetGroupVersionKind(member.GroupVersionKind())
+			object.SetNamespace(member.Ref.Namespace)
+			object.SetName(member.Ref.Name)
+			left = append(left, manifest.Object{Unstructured: object})
+		}
+	}
+	return left
+}
+
+// noteDeletions records, for each object of the plan, whether the last task that names it deletes it.
+func noteDeletions(p *plan.Plan, deleted map[manifest.Ref]bool) {
+	if p == nil {
+		return
+	}
+	for _, phase := range p.Phases {
+		for _, step := range phase.Steps {
+			for _, task := range step.Tasks {
+				for _, object := range slices.Concat(task.Apply, task.Delete) {
+					deleted[object.Ref()] = len(task.Delete) > 0
+				}
+				if task.Pipe != nil {
+					deleted[task.Pipe.Pod.Ref()] = true
+				}
+				noteDeletions(task.Plan, deleted)
+			}
+		}
+	}
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/settle/settle/internal/cluster"
 	"github.com/settle/settle/internal/graph"
@@ -43,6 +45,8 @@ func (r *run) fill(ctx context.Context, t *task) (policy.Item, error) {
 	for key, value := range entries {
 		if t.Ref.Kind == cluster.Secrets.Kind || field == "binaryData" {
 			entries[key] = base64.StdEncoding.EncodeToString([]byte(value))
+		} else if !utf8.ValidString(value) {
+			return item, fmt.Errorf("%s from %s is not UTF-8, as a ConfigMap's values must be: keep it in a Secret", from.File.Path, from.Pod)
 		}
 	}
 	item.Object = item.Clone()
@@ -58,7 +62,8 @@ func envEntries(content string) (map[string]string, error) {
 			continue
 		}
 		key, value, found := strings.Cut(line, "=")
-		if !found || key == "" {
+		// The server would refuse a bad key too, but by quoting it, and it may be part of a secret.
+		if !found || len(validation.IsConfigMapKey(key)) > 0 {
 			return nil, fmt.Errorf("line %d is not KEY=VALUE", i+1)
 		}
 		entries[key] = value

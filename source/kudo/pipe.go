@@ -136,6 +136,8 @@ func addWaiter(pod map[string]any, image string) (folder string, err error) {
 			"name": waiterName, "image": image,
 			"command": []any{"/bin/sh", "-c"}, "args": []any{waiterScript},
 			"volumeMounts": []any{runtime.DeepCopyJSON(mount)},
+			// Without a probe, the run would wait to see that the container stays up.
+			"readinessProbe": map[string]any{"exec": map[string]any{"command": []any{"/bin/sh", "-c", ":"}}, "periodSeconds": int64(1)},
 		}
 		// As the same user it can read private files, and passes the same admission rules.
 		if security, _ := makers[0]["securityContext"].(map[string]any); security["runAsUser"] != nil ||

@@ -201,6 +201,7 @@ pod:
     initContainers: [{name: make, image: maker, securityContext: {runAsUser: 7}, volumeMounts: [{name: out, mountPath: /out}]}]
     containers:
     - {name: waiter, image: mirror/busybox, securityContext: {runAsUser: 7}, volumeMounts: [{name: out, mountPath: /out}],
+      readinessProbe: {exec: {command: [/bin/sh, -c, ":"]}, periodSeconds: 1},
       command: [/bin/sh, -c], args: ["trap 'exit 0' TERM; while true; do sleep 3600 & wait; done"]}
 container: waiter
 files:
