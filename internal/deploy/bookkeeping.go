@@ -3,6 +3,7 @@ package deploy
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,6 +35,7 @@ func (ch *change) recordStart(ctx context.Context) error {
 	}
 	ch.setProgress(engine.Opening(ch.graph))
 	ch.enter(ch.graph)
+	ch.noteUnwrittenMarks()
 	return ch.save(ctx)
 }
 
@@ -87,6 +89,18 @@ func (ch *change) enter(g *graph.Graph) {
 	}
 }
 
+// noteUnwrittenMarks records the keep marks of members that the input now leaves alone, as the cluster will never show them.
+func (ch *change) noteUnwrittenMarks() {
+	for _, item := range ch.input.set.Items {
+		if item.Write < policy.AwaitOnly {
+			continue
+		}
+		if _, member := ch.ledger.Get(item.Ref()); member {
+			ch.ledger.Update(item.Ref(), func(m *record.Member) { m.KeepOnPrune, m.KeepOnDelete = keepMarks(item.Keep) })
+		}
+	}
+}
+
 func (ch *change) setProgress(progress engine.Progress) {
 	run := &ch.record.Run
 	run.Done, run.Total = progress.Done, progress.Total
@@ -101,6 +115,10 @@ func (ch *change) setProgress(progress engine.Progress) {
 
 func (ch *change) save(ctx context.Context) error {
 	ch.record.Members = ch.ledger.Members()
+	ch.record.LetGo = slices.DeleteFunc(ch.record.LetGo, func(former record.Member) bool {
+		_, back := ch.ledger.Get(former.Ref)
+		return back
+	})
 	return ch.store.Save(ctx, ch.record)
 }
 

@@ -95,7 +95,7 @@ func (c *call) workOut(ctx context.Context, asked request) (*change, error) {
 	if err := ch.inspect(ctx); err != nil {
 		return nil, err
 	}
-	ch.removal = ch.sortOut(ch.leaving(), pruning)
+	ch.removal = ch.sortOut(ctx, ch.leaving(), pruning)
 	return ch, refuse(errors.Join(ch.checkOwners(ctx), ch.checkPruneLimit()))
 }
 

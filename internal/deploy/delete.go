@@ -67,8 +67,7 @@ func (c *call) workOutDeletion(ctx context.Context, d Deletion) (*change, error)
 	if d.All {
 		why = deletingAll
 	}
-	ch.removal = ch.sortOut(ch.holdings(), why)
-	ch.spareSharedNamespaces(ctx)
+	ch.removal = ch.sortOut(ctx, ch.holdings(), why)
 	if len(ch.removal.unknown) > 0 {
 		return nil, fmt.Errorf("%s cannot be deleted while the API server for its group is not answering: see kubectl get apiservices", ch.removal.unknown[0])
 	}
@@ -83,22 +82,6 @@ func (c *call) workOutDeletion(ctx context.Context, d Deletion) (*change, error)
 		return nil, err
 	}
 	return ch, refuse(ch.checkOwners(ctx))
-}
-
-// spareSharedNamespaces keeps a Namespace in which another app has its record.
-func (ch *change) spareSharedNamespaces(ctx context.Context) {
-	r := &ch.removal
-	r.doomed = slices.DeleteFunc(r.doomed, func(item policy.Item) bool {
-		if item.Ref().GroupKind() != policy.Namespace {
-			return false
-		}
-		apps, _ := record.List(ctx, ch.session, item.GetName()) // whoever may not list them could not know either
-		i := slices.IndexFunc(apps, func(app report.App) bool { return app.Name != ch.App.Name || app.Namespace != ch.App.Namespace })
-		if i >= 0 {
-			r.kept = append(r.kept, keptObject{ref: item.Ref(), reason: fmt.Sprintf("it holds app %q", apps[i].Name)})
-		}
-		return i >= 0
-	})
 }
 
 func (ch *change) isOwnNamespace(item policy.Item) bool {
@@ -165,6 +148,5 @@ func (ch *change) removeRecord(ctx context.Context) error {
 		ch.session.Guard(nil)
 		return ch.absorb(ch.execute(ctx, g, nil))
 	}
-	ch.record.Members = nil
 	return ch.store.Remove(ctx, ch.record)
 }

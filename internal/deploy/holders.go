@@ -2,6 +2,8 @@ package deploy
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -9,7 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/settle/settle/internal/policy"
+	"github.com/settle/settle/internal/record"
 	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/report"
 )
 
 // spareHolders keeps each Namespace, CRD and claim whose deletion would take something that stays.
@@ -30,6 +34,9 @@ func (ch *change) spareHolders(r *removal, leaving []manifest.Ref) {
 	for _, ref := range slices.Concat(r.unknown, r.foreign) {
 		staying[ref] = true
 	}
+	for _, former := range ch.record.LetGo {
+		staying[former.Ref] = true
+	}
 	// Claims go first, since one that is kept keeps its Namespace.
 	for _, kind := range []schema.GroupKind{{Kind: "PersistentVolumeClaim"}, policy.CRD, policy.Namespace} {
 		stayers := slices.SortedFunc(maps.Keys(staying), manifest.Ref.Compare)
@@ -44,6 +51,21 @@ func (ch *change) spareHolders(r *removal, leaving []manifest.Ref) {
 			return reason != ""
 		})
 	}
+}
+
+// spareSharedNamespaces keeps a Namespace in which another app has its record.
+func (ch *change) spareSharedNamespaces(ctx context.Context, r *removal) {
+	r.doomed = slices.DeleteFunc(r.doomed, func(item policy.Item) bool {
+		if item.Ref().GroupKind() != policy.Namespace {
+			return false
+		}
+		apps, _ := record.List(ctx, ch.session, item.GetName()) // whoever may not list them could not know either
+		i := slices.IndexFunc(apps, func(app report.App) bool { return app.Name != ch.App.Name || app.Namespace != ch.App.Namespace })
+		if i >= 0 {
+			r.kept = append(r.kept, keptObject{ref: item.Ref(), reason: fmt.Sprintf("it holds app %q", apps[i].Name)})
+		}
+		return i >= 0
+	})
 }
 
 func (ch *change) whyNeeded(holder policy.Item, staying []manifest.Ref, why occasion) string {

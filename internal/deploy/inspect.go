@@ -11,6 +11,7 @@ import (
 	"github.com/settle/settle/internal/engine"
 	"github.com/settle/settle/internal/graph"
 	"github.com/settle/settle/internal/policy"
+	"github.com/settle/settle/internal/record"
 	"github.com/settle/settle/internal/survey"
 	"github.com/settle/settle/internal/text"
 	"github.com/settle/settle/internal/write"
@@ -40,9 +41,20 @@ func (ch *change) inspect(ctx context.Context) error {
 			wants = ch.want(wants, ref, ref.GroupKind().WithVersion(""))
 		}
 	}
+	// What the app has let go of matters only when something that could hold it may be deleted.
+	var former []record.Member
+	if slices.ContainsFunc(members, func(m record.Member) bool { return !ch.wanted[m.Ref] && policy.HoldsData(m.GroupKind()) }) {
+		former = ch.record.LetGo
+	}
+	for _, member := range former {
+		wants = ch.want(wants, member.Ref, member.GroupVersionKind())
+	}
 	namespaces := ahead(ch.call, func() ([]string, error) { return ch.missingNamespaces(ctx), nil })
 	if err := ch.survey.Read(ctx, wants); err != nil {
 		return err
+	}
+	if former != nil {
+		ch.record.LetGo = slices.DeleteFunc(former, func(m record.Member) bool { return ch.survey.Object(m.Ref) == nil && !ch.kinds.served.IsDown(m.Group) })
 	}
 	ch.inherit()
 	ch.findDone()

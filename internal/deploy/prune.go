@@ -60,7 +60,7 @@ func (ch *change) settleLeftovers(ctx context.Context) error {
 		if member, _ := ch.ledger.Get(ref); member.UID != "" {
 			ch.reportKept(ref, "it has been replaced, or has lost this app's label, so it is no longer this app's")
 		}
-		ch.ledger.Forget(ref)
+		ch.letGo(ref)
 	}
 	for _, ref := range r.unknown {
 		ch.journal.Warnf(ref, "not deleted yet, as the API server for %s is not answering", ref.Group)
@@ -76,10 +76,16 @@ func (ch *change) settleLeftovers(ctx context.Context) error {
 		if err := ch.writer.Release(ctx, ch.address(kept.ref), ch.survey.Object(kept.ref)); err != nil {
 			return fmt.Errorf("letting go of %s: %w", kept.ref, err)
 		}
-		ch.ledger.Forget(kept.ref)
+		ch.letGo(kept.ref)
 		delete(ch.writer.Inherited, kept.ref)
 	}
 	return nil
+}
+
+// letGo moves an object that stays in the cluster from the members to the former members.
+func (ch *change) letGo(ref manifest.Ref) {
+	ch.ledger.Forget(ref)
+	ch.record.LetGo = append(ch.record.LetGo, record.Member{Ref: ref, Version: ch.address(ref).Version})
 }
 
 func (ch *change) reportKept(ref manifest.Ref, reason string) {

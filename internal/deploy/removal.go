@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -73,7 +74,7 @@ func (ch *change) holdings() []manifest.Ref {
 	return slices.Compact(refs)
 }
 
-func (ch *change) sortOut(refs []manifest.Ref, why occasion) removal {
+func (ch *change) sortOut(ctx context.Context, refs []manifest.Ref, why occasion) removal {
 	r := removal{occasion: why}
 	for _, ref := range refs {
 		live := ch.survey.Object(ref)
@@ -93,6 +94,7 @@ func (ch *change) sortOut(refs []manifest.Ref, why occasion) removal {
 		}
 	}
 	ch.spareHolders(&r, refs)
+	ch.spareSharedNamespaces(ctx, &r)
 	return r
 }
 

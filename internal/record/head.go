@@ -21,6 +21,8 @@ const (
 	contentsBlobKey = "contents-blob"
 	// maxInline leaves room for the summary within a Secret's 1 MiB.
 	maxInline = 400 << 10
+	// maxNamespaces keeps a hint for other tools within the 256 KiB that annotations may have.
+	maxNamespaces = 128 << 10
 )
 
 // stored is the head Secret as last read or written.
@@ -66,7 +68,7 @@ func encodeHead(app App, summary Summary, s stored) (*corev1.Secret, error) {
 		Type: headType,
 		Data: map[string][]byte{summaryKey: encoded},
 	}
-	if s.namespaces != "" {
+	if s.namespaces != "" && len(s.namespaces) <= maxNamespaces {
 		secret.Annotations[namespacesAnnotation] = s.namespaces
 	}
 	if s.blob != "" {

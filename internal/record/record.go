@@ -46,6 +46,8 @@ type Summary struct {
 // Contents is the large part of a record.
 type Contents struct {
 	Members []Member `json:"members"`
+	// LetGo are former members that were left in the cluster. A Namespace or CRD is not deleted from under them.
+	LetGo []Member `json:"letGo,omitempty"`
 	// Memory is the source's own.
 	Memory json.RawMessage `json:"memory,omitempty"`
 }
@@ -121,7 +123,7 @@ func (s *Summary) LastGood(before int) *Revision {
 
 // Trim drops all but the last keep revisions and the last good one.
 func (s *Summary) Trim(keep int) {
-	if len(s.Revisions) <= keep {
+	if keep = max(keep, 1); len(s.Revisions) <= keep {
 		return
 	}
 	oldest, good := s.Revisions[len(s.Revisions)-keep].Number, 0

@@ -139,15 +139,14 @@ func (s *Store) writeAfterConflict(ctx context.Context, r *Record, next stored) 
 	return s.write(ctx, r, next)
 }
 
-// Remove deletes the record and its revisions. Blobs that the record does not need in order to open go first, so
-// that a run which is killed leaves nothing that the next one would not find.
+// Remove deletes the record and its revisions. It is emptied first and goes last, so that a run which is
+// killed leaves neither a revision without its blob nor a blob that the next run would not find.
 func (s *Store) Remove(ctx context.Context, r *Record) error {
-	if r.stored.blob != "" {
-		if err := s.Save(ctx, r); err != nil {
-			return err
-		}
+	r.Contents, r.Revisions, r.Installed = Contents{}, nil, false
+	if err := s.Save(ctx, r); err != nil {
+		return err
 	}
-	if err := s.sweep(ctx, map[string]bool{r.stored.blob: true}); err != nil {
+	if err := s.sweep(ctx, nil); err != nil {
 		return err
 	}
 	_, err := s.session.Do(ctx, s.head().Delete(metav1.DeleteOptions{}))

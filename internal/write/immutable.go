@@ -13,12 +13,16 @@ import (
 
 // saysImmutable knows the words of Kubernetes' own validation, and those usual in webhooks and CRD rules.
 func saysImmutable(message string) bool {
+	if strings.HasPrefix(message, "Unsupported value: ") || strings.HasPrefix(message, "Duplicate value: ") {
+		return false
+	}
 	// An invalid value is quoted whole before the reason, and may hold any words.
 	if _, quoted, found := strings.Cut(message, "Invalid value: "); found {
 		message = quoted[max(strings.LastIndex(quoted, `": `), strings.LastIndex(quoted, "}: "), 0):]
 	}
 	return mentions(message, "immutable", "may not change", "cannot change", "cannot be changed", "can not be changed", "may not be changed",
-		"cannot be updated", "may not be updated", "cannot be modified", "are forbidden", "updates to")
+		"cannot be updated", "may not be updated", "cannot be modified", "failed rule: self == oldself", "failed rule: oldself == self") ||
+		mentions(message, "forbidden: updates to") && mentions(message, "are forbidden")
 }
 
 // isImmutable reports a refusal to change a field, and nothing else. Other invalid changes must never lead to a deletion.

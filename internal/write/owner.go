@@ -85,13 +85,17 @@ func (o Owner) Refusal(ctx context.Context, session *cluster.Session, live *unst
 	if owner == "" {
 		refusal.Message = "it exists and is not this app's"
 	}
+	home := o.App.Namespace
+	if app != "" {
+		home = takeover.Home(live, home)
+	}
 	switch {
 	case o.ID == "":
 		refusal.Remedy = "apply it with that app's name in -a"
 	case app != "" && app != o.App.Name:
-		refusal.Remedy = fmt.Sprintf("to take that app over, use its name: %s -f ...", adoptCommand(app, o.App.Namespace))
+		refusal.Remedy = fmt.Sprintf("to take that app over, use its name: %s -f ...", adoptCommand(app, home))
 	default:
-		refusal.Remedy = fmt.Sprintf("to take it over: %s -f ...", adoptCommand(o.App.Name, o.App.Namespace))
+		refusal.Remedy = fmt.Sprintf("to take it over: %s -f ...", adoptCommand(o.App.Name, home))
 	}
 	return refusal
 }

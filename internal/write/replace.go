@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -79,7 +78,11 @@ func (w *Writer) replace(ctx context.Context, job Job) (Outcome, error) {
 	} else if err != nil && !apierrors.IsNotFound(err) {
 		return Outcome{}, err
 	}
-	return w.recreate(ctx, job, report.Replaced)
+	outcome, err := w.recreate(ctx, job, report.Replaced)
+	if err != nil && !errors.Is(err, errRaced) {
+		w.Journal.Warnf(job.Ref(), "it was deleted in order to be replaced, and the new one has not been made: apply again")
+	}
+	return outcome, err
 }
 
 func sameSelector(a, b *unstructured.Unstructured) bool {
@@ -100,8 +103,11 @@ func (w *Writer) checkAsNew(ctx context.Context, job Job) (*unstructured.Unstruc
 		request.Query.Set("fieldValidation", "Strict")
 		return w.do(ctx, job, request)
 	}
-	if _, err := create(desired); err != nil && !apierrors.IsAlreadyExists(err) && !isHeldByOldSelf(err) {
+	if _, err := create(withoutHeldPorts(desired, job.Live)); err != nil && !apierrors.IsAlreadyExists(err) {
 		return nil, fmt.Errorf("it was not replaced, as the new one is not valid: %w", err)
+	}
+	if err := w.checkAddressIsFree(ctx, job); err != nil {
+		return nil, err
 	}
 	if shown { // under another name, the server also fills in its defaults
 		name := desired.GetName()
@@ -112,12 +118,6 @@ func (w *Writer) checkAsNew(ctx context.Context, job Job) (*unstructured.Unstruc
 		}
 	}
 	return desired, nil
-}
-
-// isHeldByOldSelf finds a Service's address or port being refused only because the old Service still has it.
-func isHeldByOldSelf(err error) bool {
-	found := causes(err)
-	return len(found) > 0 && !slices.ContainsFunc(found, func(c metav1.StatusCause) bool { return !strings.Contains(c.Message, "already allocated") })
 }
 
 // recreate waits until an object on its way out is gone, and creates it.

@@ -46,11 +46,11 @@ func (w *Writer) update(ctx context.Context, job Job) (Outcome, error) {
 
 // sendUpdate applies, and clears each known obstacle at most once.
 func (w *Writer) sendUpdate(ctx context.Context, job *Job, body *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	var force, retagged, claimed bool
+	var force, retagged, claimed, removed bool
 	for {
 		written, err := w.send(ctx, *job, body, force)
 		conflicts := fieldConflicts(err)
-		leftovers := blockingDefaults(err, body, job.Live)
+		leftovers, emptied := blockingDefaults(err, body, job.Live), emptiedFields(err, body, job.Live)
 		switch {
 		case len(conflicts) > 0 && !force:
 			if err = w.resolveConflicts(*job, conflicts); err != nil {
@@ -62,8 +62,13 @@ func (w *Writer) sendUpdate(ctx context.Context, job *Job, body *unstructured.Un
 			if err := w.editManagers(ctx, job, retagVersions); err != nil {
 				return nil, err
 			}
-		case len(leftovers) > 0 && job.DryRun:
-			return w.previewWithout(ctx, *job, body, leftovers)
+		case len(leftovers)+len(emptied) > 0 && job.DryRun:
+			return w.previewWithout(ctx, *job, body, append(leftovers, emptied...))
+		case len(emptied) > 0 && !removed:
+			removed = true
+			if err := w.removeFields(ctx, *job, emptied); err != nil {
+				return nil, err
+			}
 		case len(leftovers) > 0 && !claimed:
 			claimed = true
 			if err := w.editManagers(ctx, job, claimFields(leftovers)); err != nil {

@@ -1,0 +1,48 @@
+package apps_test
+
+import (
+	"testing"
+
+	"github.com/settle/settle"
+	"github.com/settle/settle/e2e/internal/scenario"
+	"github.com/settle/settle/report"
+)
+
+func TestRollback(t *testing.T) {
+	s := scenario.New(t)
+	s.Rollback(0).Ends(report.Refused, "there is no app")
+	s.Apply(a).Settles()
+	s.Rollback(0).Ends(report.Refused, "no good revision")
+	s.Apply(scenario.ConfigMap("a", "2"), b).Settles()
+	s.Rollback(7).Ends(report.Refused, "no revision 7")
+	s.Rollback(0).Settles()
+	has(t, s, "ConfigMap/a", "data.value", "1")
+	absent(t, s, "ConfigMap/b")
+	s.Rollback(2).Settles()
+	has(t, s, "ConfigMap/a", "data.value", "2")
+	equal(t, "the history", history(t, s), "1 settled install, 2 settled upgrade, 3 settled rollback to 1, 4 settled rollback to 2")
+}
+
+func TestRollbackOnFailure(t *testing.T) {
+	s := scenario.New(t).With(func(o *settle.ApplyOptions) { o.RollbackOnFailure = true })
+	s.Apply(a, scenario.Deployment("web", "1")).Settles()
+	run := s.Apply(b, scenario.Deployment("web", "missing")).Ends(report.Failed)
+	equal(t, "the restored revision", run.Result.RolledBackTo, 1)
+	present(t, s, "ConfigMap/a")
+	absent(t, s, "ConfigMap/b", lease)
+	equal(t, "the history", history(t, s), "1 settled install, 2 failed upgrade, 3 settled rollback to 1")
+	equal(t, "the outcome", statusOf(t, s).Outcome, report.Settled)
+}
+
+func TestHistoryIsTrimmedButForTheLastGoodRevision(t *testing.T) {
+	s := scenario.New(t).With(func(o *settle.ApplyOptions) { o.History = 2 })
+	s.Apply(b).Settles()
+	s.Apply(a).Settles()
+	for _, name := range []string{"p", "q", "r", "r"} {
+		s.Apply(scenario.Merged(scenario.Service(name), "spec: {ports: [{port: 70000}]}")).Ends(report.Failed)
+	}
+	equal(t, "the history", history(t, s), "2 settled upgrade, 4 failed upgrade, 5 failed upgrade")
+	equal(t, "settle's Secrets", stored(s), 1+3)
+	s.Rollback(0).Settles()
+	equal(t, "settle's Secrets", stored(s), 1+2)
+}

@@ -1,0 +1,49 @@
+package write
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/settle/settle/internal/cluster"
+)
+
+// emptiedFields finds the last fields of maps that the manifest now has empty. An apply that removes
+// them leaves null, which a custom resource's schema refuses. It finds none if anything else is wrong too.
+func emptiedFields(err error, desired, live *unstructured.Unstructured) [][]string {
+	var paths [][]string
+	for _, cause := range causes(err) {
+		if strings.Contains(cause.Message, "some validation rules were not checked") {
+			continue
+		}
+		path := strings.Split(cause.Field, ".")
+		wanted, present, _ := unstructured.NestedMap(desired.Object, path...)
+		if !present || len(wanted) > 0 || !strings.Contains(cause.Message, `must be of type object: "null"`) {
+			return nil
+		}
+		fields, _, _ := unstructured.NestedMap(live.Object, path...)
+		for name := range fields {
+			paths = append(paths, append(path[:len(path):len(path)], name))
+		}
+	}
+	return paths
+}
+
+// removeFields does so with a merge patch, which leaves an empty map.
+func (w *Writer) removeFields(ctx context.Context, job Job, paths [][]string) error {
+	patch := map[string]any{"metadata": map[string]any{"uid": job.Live.GetUID()}}
+	for _, path := range paths {
+		if err := unstructured.SetNestedField(patch, nil, path...); err != nil {
+			return err
+		}
+	}
+	body, err := json.Marshal(patch)
+	if err != nil {
+		return err
+	}
+	_, err = w.do(ctx, job, job.At.Patch(types.MergePatchType, cluster.FieldManager, body))
+	return err
+}
