@@ -151,3 +151,36 @@ func TestRerunOfAHalfDoneDeleteRunsOnlyTheLaterHooks(t *testing.T) {
 	s.DeleteApp().Settles().InSequence("ready Job/farewell").Without("ready Job/drain")
 	s.DeleteApp().Settles().Warns("there is no app")
 }
+
+func TestRollbackOnFailureRunsTheGoodRevisionsHooks(t *testing.T) {
+	s := scenario.New(t).With(func(o *settle.ApplyOptions) { o.RollbackOnFailure = true })
+	f := templates(settings, hook(scenario.Job("verify", "{{ .Values.v }}"), "post-upgrade"), hookJob(`"restore-{{ .Values.v }}"`, "pre-rollback"))
+	s.StartFrom(f.chart("v=good")).Settles()
+
+	s.StartFrom(f.chart("v=fail")).Ends(report.Failed, "verify").InSequence("failed Job/verify", "ready Job/restore-good", "configured ConfigMap/settings")
+	wantValue(t, s, "settings", "good")
+}
+
+func TestHookOfAGeneratedNameDoesNotPileUp(t *testing.T) {
+	s := scenario.New(t)
+	f := templates(settings, scenario.Merged(hookJob("any", "pre-install,pre-upgrade"), "metadata: {name: null, generateName: check-}"))
+	for _, v := range []string{"v=1", "v=2", "v=2"} {
+		s.StartFrom(f.chart(v)).Settles()
+	}
+	if jobs := s.List("Job"); len(jobs) > 1 {
+		t.Errorf("%d Jobs are left", len(jobs))
+	}
+	s.DeleteApp().Settles()
+	if jobs := s.List("Job"); len(jobs) > 0 {
+		t.Errorf("%s outlasted the delete", jobs[0].GetName())
+	}
+}
+
+// Charts that make a password do so in a hook that only the install renders.
+func TestInstallHookThatIsNoLongerRenderedStays(t *testing.T) {
+	s := scenario.New(t)
+	f := templates(settings, "{{ if .Release.IsInstall }}\n"+hook(scenario.ConfigMap("seed", "precious"), "pre-install")+"\n{{ end }}")
+	s.StartFrom(f.chart("v=1")).Settles()
+	s.StartFrom(f.chart("v=2")).Settles()
+	wantValue(t, s, "seed", "precious")
+}

@@ -56,7 +56,7 @@ func TestFaultInCleanupIsFoundAtDeploy(t *testing.T) {
 	s.StartFrom(withCleanup("{{ .Params.ABSENT }}").given()).Ends(report.Refused, "last.yaml", "ABSENT")
 
 	s.StartFrom(withCleanup(s.Custom("Unserved", "x")).given()).Settles().Warns("the cleanup plan could not run now")
-	if run := s.DeleteApp(); run.Err == nil || !strings.Contains(run.Err.Error(), "no kind Unserved") {
+	if run := s.DeleteApp(); run.Err == nil || !strings.Contains(run.Err.Error(), "Unserved") {
 		t.Errorf("the delete does not name the kind\n%s", run)
 	}
 	wantValue(t, s, "config", "x")

@@ -133,7 +133,7 @@ func TestDeleteTaskLeavesAStrangersObject(t *testing.T) {
 	s := scenario.New(t)
 	theirs := scenario.ConfigMap("theirs", "precious")
 	s.Create(theirs)
-	s.StartFrom(inSeries(plan.Step{Name: "tidy", Tasks: []plan.Task{{Name: "all", Delete: s.Parse(theirs, s.Custom("Unserved", "x"))}}})).Settles()
+	s.StartFrom(inSeries(plan.Step{Name: "tidy", Tasks: []plan.Task{{Name: "all", Delete: s.Parse(theirs, s.Custom("Unserved", "x"))}}})).Settles().Did(report.Kept, "ConfigMap/theirs")
 	wantValue(t, s, "theirs", "precious")
 }
 
@@ -153,4 +153,24 @@ func TestMalformedGoPlansAreRefused(t *testing.T) {
 		task.Name = "odd"
 		s.StartFrom(inSeries(plan.Step{Name: "only", Tasks: []plan.Task{task}})).Ends(report.Refused, "deploy/main/only", complaint)
 	}
+}
+
+func TestStepThatRunsOutOfTimeIsFatal(t *testing.T) {
+	s := scenario.New(t)
+	stuck := scenario.Annotated(scenario.Deployment("web", "unready"), "settle.dev/timeout", "1s")
+	if run := s.StartFrom(inSeries(applying(s, "web", stuck))).Wait(); run.Err == nil || !run.Result.Failures[0].TimedOut {
+		t.Fatalf("the step did not time out\n%s", run)
+	}
+	wantStatus(t, s, report.Failed, "deploy=FATAL_ERROR main=FATAL_ERROR web=FATAL_ERROR")
+}
+
+func TestStepCanDeleteAnObjectAndTheNextMakeItAgain(t *testing.T) {
+	s := scenario.New(t)
+	job := scenario.Job("backup", "1")
+	backup := inSeries(plan.Step{Name: "clear", Tasks: []plan.Task{{Name: "job", Delete: s.Parse(job)}}}, applying(s, "copy", job))
+	s.StartFrom(backup).Settles().Without("deleted")
+	s.StartFrom(backup).Settles().InSequence("deleted Job/backup", "absent Job/backup", "created Job/backup", "ready Job/backup")
+
+	s.DeleteApp().Settles()
+	wantAbsent(t, s, "Job/backup")
 }

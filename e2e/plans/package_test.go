@@ -148,3 +148,18 @@ func TestLedgerExample(t *testing.T) {
 	s.DeleteApp().Settles().InSequence("ready Job/app-cleanup", "COMPLETE cleanup", "deleted StatefulSet/app").Did(report.Kept, "PersistentVolumeClaim/app-backups")
 	wantAbsent(t, s, "StatefulSet/app", "Service/app", "ConfigMap/app-config", "Job/app-cleanup")
 }
+
+func TestEditRoleCanRunAPackageThatTogglesOffAClusterRole(t *testing.T) {
+	s := scenario.New(t)
+	f := files{
+		"operator.yaml": `{name: modest, operatorVersion: 1.0.0, plans: {deploy: ` + serial("role", "config") + `}, tasks: [
+  {name: role, kind: Toggle, spec: {parameter: WIDE, resources: [role.yaml]}}, {name: config, kind: Apply, spec: {resources: [config.yaml]}}]}`,
+		"params.yaml":           `parameters: [{name: WIDE, default: "false"}]`,
+		"templates/role.yaml":   `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: "{{ .Namespace }}"}}`,
+		"templates/config.yaml": scenario.ConfigMap("config", "x"),
+	}
+	ran(t, s.As(s.ConfigFor("edit")).StartFrom(f.given()), "deploy").Did(report.Created, "ConfigMap/config")
+
+	ran(t, s.StartFrom(f.given("WIDE=true")), "deploy").Did(report.Created, "ClusterRole/"+s.Namespace)
+	ran(t, s.StartFrom(f.given("WIDE=false")), "deploy").Did(report.Deleted, "ClusterRole/"+s.Namespace)
+}

@@ -45,6 +45,7 @@ func (v *view) takeInput(ctx context.Context, from source.Source, lenient bool) 
 	in := &input{}
 	in.Input, err = normalized(raw, normalize.Options{Namespace: v.App.Namespace, UpgradeAPIs: v.UpgradeAPIs, Scope: k.scope, Lenient: lenient}, v.journal)
 	faults := []error{renderErr, err}
+	in.Plan = v.withoutIdleDeletions(in.Input)
 
 	in.set, err = policy.Read(in.Objects, v.policyEnv(ctx, k))
 	if v.fault != nil && err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/settle/settle/internal/record"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/plan"
+	"github.com/settle/settle/source"
 )
 
 // mapPlan returns a copy of the plan in which each task's objects have passed through change.
@@ -60,6 +61,28 @@ func planObjects(p *plan.Plan) []manifest.Object {
 		return objects
 	})
 	return all
+}
+
+// withoutIdleDeletions returns the input's plan, less its deletions of cluster-scoped objects that the app never made.
+// Packages toggle such objects off for users who may not even read them.
+func (v *view) withoutIdleDeletions(in source.Input) *plan.Plan {
+	if !hasWork(in.Plan) || v.store == nil {
+		return in.Plan
+	}
+	r, err := v.record()
+	if err != nil || v.takesOver(r) {
+		return in.Plan
+	}
+	own := map[manifest.Ref]bool{}
+	for _, member := range r.Members {
+		own[member.Ref] = true
+	}
+	for _, object := range everyObject(in) {
+		own[object.Ref()] = true
+	}
+	return mapPlan(in.Plan, func(objects []manifest.Object, deleting bool) []manifest.Object {
+		return slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool { return deleting && o.GetNamespace() == "" && !own[o.Ref()] })
+	})
 }
 
 // leftBy returns the objects that exist once the plan has run. If it has nothing to run, they are those that earlier plans left.
