@@ -26,6 +26,10 @@ func (d *diagnosis) ofContainer(c podContainer) (Trouble, bool) {
 			return creationTrouble(c, waiting.Message), true
 		}
 	}
+	// Between pulls of an image that was changed in place, the status tells of the old image's last run.
+	if pull, failing := d.earlierPullTrouble(c); failing && pull.Pod == c.pod.Name && c.status.State.Running == nil && c.status.Image != "" && !c.ranWantedImage() {
+		return pull, true
+	}
 	if trouble, crashed := d.ofCrash(c); crashed {
 		return trouble, true
 	}

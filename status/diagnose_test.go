@@ -45,6 +45,11 @@ func TestImageTrouble(t *testing.T) {
 		withPods("back-off and its event", missing, backOff, aWarning("a", "Failed", `Failed to pull image "shop/web:2": shop/web:2: not found`)),
 	})
 	checkStory(t, withPods("first error", missing, aPod("a", imageAbsent)), withPods("hidden by back-off", missing, backOff))
+	ranImage := func(image string) *unstructured.Unstructured {
+		return aPod("a", mainIs(`image: "`+image+`", state: {terminated: {exitCode: 143}}`))
+	}
+	checkStory(t, withPods("changed in place", missing, aPod("a", imageAbsent)), withPods("hidden by the old run", missing, ranImage("shop/web:1")),
+		withPods("pulled at last", `progressing suspect CrashLoop: container "main" crashed (exit code 143)`, ranImage("shop/web:2")))
 }
 
 func TestCrashTrouble(t *testing.T) {

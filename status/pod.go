@@ -83,12 +83,10 @@ func awaitingNewImage(s Subject, pod *corev1.Pod) (Verdict, bool) {
 		return Verdict{}, false
 	}
 	for c := range containersOf(pod) {
-		// The runtime reports the image with its registry and tag filled in, or else by its digest.
-		sameImage := strings.HasSuffix(c.status.Image, c.spec.Image) || strings.HasSuffix(c.status.Image, c.spec.Image+":latest") || strings.HasSuffix(c.status.ImageID, "@"+imageDigest(c.spec.Image))
 		sameRun := slices.ContainsFunc(written.Status.ContainerStatuses, func(before corev1.ContainerStatus) bool {
 			return before.Name == c.spec.Name && before.ContainerID == c.status.ContainerID && before.RestartCount == c.status.RestartCount
 		})
-		if sameRun && !sameImage && c.status.State.Running != nil {
+		if sameRun && !c.ranWantedImage() && c.status.State.Running != nil {
 			verdict := awaiting("OldImage", fmt.Sprintf("waiting for %s to restart with image %q", c, c.spec.Image))
 			verdict.Assumption = fmt.Sprintf("%s has not restarted, and reports image %q", c, c.status.Image)
 			return verdict, true
@@ -97,7 +95,8 @@ func awaitingNewImage(s Subject, pod *corev1.Pod) (Verdict, bool) {
 	return Verdict{}, false
 }
 
-func imageDigest(image string) string {
-	_, digest, _ := strings.Cut(image, "@")
-	return digest
+// ranWantedImage allows for the runtime reporting an image with its registry and tag filled in, or else by its digest.
+func (c podContainer) ranWantedImage() bool {
+	_, digest, _ := strings.Cut(c.spec.Image, "@")
+	return strings.HasSuffix(c.status.Image, c.spec.Image) || strings.HasSuffix(c.status.Image, c.spec.Image+":latest") || strings.HasSuffix(c.status.ImageID, "@"+digest)
 }

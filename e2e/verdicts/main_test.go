@@ -32,10 +32,13 @@ func troubled(cause status.Cause) func(settle.Event) bool {
 	}
 }
 
-func crashed(times int) func(settle.Event) bool {
-	return func(e settle.Event) bool {
-		return slices.ContainsFunc(e.Troubles, func(t status.Trouble) bool { return t.Crash != nil && t.Crash.Count >= times })
-	}
+func awaitThirdRestart(s *scenario.Scenario) {
+	s.Eventually(func() bool {
+		return slices.ContainsFunc(s.List("Pod"), func(pod unstructured.Unstructured) bool {
+			containers, _, _ := unstructured.NestedSlice(pod.Object, "status", "containerStatuses")
+			return len(containers) > 0 && containers[0].(map[string]any)["restartCount"].(int64) >= 3
+		})
+	})
 }
 
 func withPod(workload, spec string) string {

@@ -88,7 +88,6 @@ func TestPausedByManifestOrBySomeoneElse(t *testing.T) {
 func TestSettledObjectThatRelapsesFailsTheRun(t *testing.T) {
 	s := scenario.New(t)
 	run := s.Start(scenario.Deployment("web", "1"), gate).Sees(is("web", status.Ready))
-	s.Patch("Pod/"+s.List("Pod")[0].GetName(), "metadata: {labels: {app: released}}")
 	s.Patch("Deployment/web", "spec: {strategy: {type: Recreate, rollingUpdate: null}, template: {metadata: {annotations: {sandbox.settle.dev/pod: missing}}}}")
 	run.Fails(status.ImageMissing)
 }

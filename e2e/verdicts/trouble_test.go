@@ -55,16 +55,18 @@ func TestOneCrashIsForgiven(t *testing.T) {
 
 func TestCrashLoopCountsOnlyOnceNeighboursSettle(t *testing.T) {
 	s := scenario.New(t)
-	run := s.Start(scenario.Deployment("web", "crash"), gate).Sees(crashed(3))
+	run := s.Start(scenario.Deployment("web", "crash"), gate).Says("keeps crashing")
+	awaitThirdRestart(s)
 	openGate(s)
 	if failure := run.Sees(is("gate", status.Ready)).Fails(status.CrashLoop); failure.Crash.Count <= 3 {
 		t.Errorf("no start failed after the neighbour settled\n%s", run)
 	}
 }
 
-func TestCrashesUntilItsDatabaseIsUp(t *testing.T) {
+func TestCrashLoopThatEndsWhileANeighbourStartsIsForgiven(t *testing.T) {
 	s := scenario.New(t)
-	run := s.Start(scenario.Deployment("web", "crash"), gate).Sees(crashed(3))
+	run := s.Start(scenario.Deployment("web", "crash"), gate).Says("keeps crashing")
+	awaitThirdRestart(s)
 	s.Patch("Deployment/web", `spec: {template: {spec: {containers: [{name: main, image: "app:1"}]}}}`)
 	run.Sees(is("web", status.Ready))
 	openGate(s)

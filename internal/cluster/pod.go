@@ -25,11 +25,16 @@ func (s *Session) Logs(ctx context.Context, c Container, previous bool, lines in
 		Query: url.Values{"container": {c.Name}, "previous": {strconv.FormatBool(previous)},
 			"tailLines": {strconv.Itoa(lines)}, "limitBytes": {strconv.Itoa(maxLogBytes)}}})
 	text := strings.TrimRight(string(response.Body), "\r\n")
-	// The kubelet reports a log that it has cleaned away as if that were the log.
-	if err != nil || text == "" || strings.HasPrefix(text, "unable to retrieve container logs") {
+	if err != nil || text == "" || isKubeletComplaint(text) {
 		return nil, err
 	}
 	return strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), nil
+}
+
+// isKubeletComplaint finds the errors that the kubelet sends in place of a log that it has cleaned away.
+func isKubeletComplaint(text string) bool {
+	return !strings.Contains(text, "\n") && (strings.HasPrefix(text, "unable to retrieve container logs") ||
+		strings.HasPrefix(text, "failed to ") && strings.Contains(text, `"/var/log/pods/`))
 }
 
 // ReadFile returns a file from a running container, by running cat there.

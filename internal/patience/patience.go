@@ -11,6 +11,9 @@ import (
 // A crash loop ends the run at this crash.
 const fatalCrash = 3
 
+// reportLag is how late a kubelet may tell of a start.
+const reportLag = 3 * time.Second
+
 // Limits are the user's settings.
 type Limits struct{ Grace, StableFor time.Duration }
 
@@ -21,6 +24,10 @@ type Neighbourhood struct {
 	moods  [moodCount]int
 	// calmSince is when the last neighbour stopped being busy, or settled.
 	calmSince time.Time
+	// untried counts the crash loops that have not failed a start since then.
+	untried int
+	// mendedAt is when a neighbour that had to be waited for last settled.
+	mendedAt time.Time
 	// changed says that something which could mend a crash loop has happened during the run.
 	changed bool
 }
@@ -53,13 +60,14 @@ func (n *Neighbourhood) Phase() Phase {
 	if !n.Calm() {
 		return Phase{}
 	}
-	return Phase{true, n.moods[retrying], n.calmSince}
+	return Phase{true, n.moods[retrying], n.untried, n.calmSince}
 }
 
 // Phase is for comparing only.
 type Phase struct {
 	calm      bool
 	retrying  int
+	untried   int
 	calmSince time.Time
 }
 
@@ -69,6 +77,7 @@ type Timers struct {
 	mood mood
 	// awaited is set once the object has been seen to be unsettled, and crashed once it has been seen to crash.
 	awaited, crashed bool
+	untried          bool
 
 	troubles   map[troubleKey]*troubleTimer
 	starts     map[string]time.Time
@@ -93,11 +102,14 @@ func (t *Timers) setMood(next mood, now time.Time) {
 		return
 	}
 	n := t.n
+	if next == idle {
+		t.setUntried(false)
+	}
 	if t.mood == busy || t.mood == loading || next == idle {
 		n.calmSince = now
 	}
 	if next == idle && t.awaited {
-		n.changed = true
+		n.changed, n.mendedAt = true, now
 	}
 	t.awaited = next != idle && (t.awaited || next != loading)
 	n.moods[t.mood]--

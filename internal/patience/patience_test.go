@@ -71,9 +71,22 @@ func TestStories(t *testing.T) {
 			{0, "db", slow, waits}, {1, "web", crash(3, true), waits}, {2, "db", ready, settles},
 			{3, "web", crash(3, true), waits}, {4, "web", crash(4, false), waits}, {60, "web", crash(5, false), fails},
 		},
+		"a start that is reported late": {
+			{0, "db", slow, waits}, {1, "web", crash(2, false), waits}, {10, "db", ready, settles},
+			{10, "web", crash(2, false), waits}, {11, "web", crash(3, false), waits}, {31, "web", crash(4, false), fails},
+		},
 		"two loops": {
 			{0, "a", crash(1, false), waits}, {0, "b", crash(1, false), waits}, {1, "a", crash(1, false), waits}, {10, "b", crash(2, true), waits},
 			{11, "a", crash(3, false), waits}, {12, "b", crash(3, false), fails},
+		},
+		"a chain of three": {
+			{0, "db", slow, waits}, {1, "api", crash(2, false), waits}, {1, "web", crash(2, false), waits}, {5, "db", ready, settles},
+			{5, "api", crash(2, false), waits}, {5, "web", crash(2, false), waits}, {11, "web", crash(3, false), waits},
+			{12, "api", ready, waits}, {15, "api", ready, settles}, {15, "web", crash(3, false), waits}, {31, "web", crash(4, false), fails},
+		},
+		"a neighbour's long back-off": {
+			{0, "old", crash(9, false), waits}, {0, "web", crash(1, false), waits}, {0, "old", crash(9, false), waits},
+			{39, "web", crash(3, false), waits}, {40, "web", crash(3, false), fails},
 		},
 		"a start must stay up": {{0, "web", started("1"), waits}, {2, "web", started("2"), waits}, {4, "web", started("2"), waits}, {5, "web", started("2"), settles}},
 		"a restart must outlast the run that died": {

@@ -34,6 +34,7 @@ func (t *Timers) weigh(o Observation, d *Decision) {
 			timers[key] = timer
 		}
 	}
+	t.setUntried(false)
 	for i, trouble := range o.Troubles {
 		if trouble.Class != status.Suspect {
 			continue
@@ -56,9 +57,9 @@ func (t *Timers) isOverdue(trouble status.Trouble, timer *troubleTimer, now time
 			return false
 		}
 		if trouble.Crash != nil {
-			return t.hasCrashedEnough(*trouble.Crash, timer) && !t.isHeld()
+			return t.hasCrashedEnough(*trouble.Crash, timer, now) && !t.isHeld(now, d)
 		}
-		if t.isHeld() {
+		if t.isHeld(now, d) {
 			return false
 		}
 		if n.calmSince.After(from) {
@@ -72,27 +73,48 @@ func (t *Timers) isOverdue(trouble status.Trouble, timer *troubleTimer, now time
 	return !now.Before(deadline)
 }
 
-// isHeld reports whether a neighbour is on a try that may yet succeed.
-func (t *Timers) isHeld() bool {
-	others := t.n.moods[retrying]
+// isHeld reports whether a neighbour is on a try that may yet succeed, or is owed one: a web server may crash until
+// its API is up, which is backing off although the database has come. A back-off can last minutes, so that wait is bounded.
+func (t *Timers) isHeld(now time.Time, d *Decision) bool {
+	trying, untried := t.n.moods[retrying], t.n.untried
 	if t.mood == retrying {
-		others--
+		trying--
 	}
-	return others > 0
+	if t.untried {
+		untried--
+	}
+	if until := t.n.calmSince.Add(2 * t.n.limits.Grace); untried > 0 && now.Before(until) {
+		d.wakeAt(until)
+		return true
+	}
+	return trying > 0
+}
+
+func (t *Timers) setUntried(untried bool) {
+	switch {
+	case untried && !t.untried:
+		t.n.untried++
+	case !untried && t.untried:
+		t.n.untried--
+	}
+	t.untried = untried
 }
 
 // hasCrashedEnough goes by crashes rather than time, as the kubelet's back-off can outlast any grace period.
-func (t *Timers) hasCrashedEnough(crash status.Crash, timer *troubleTimer) bool {
+func (t *Timers) hasCrashedEnough(crash status.Crash, timer *troubleTimer, now time.Time) bool {
 	begun := crash.Count
 	if crash.Restarted {
 		begun++
 	}
-	if !timer.counting || !timer.calmSince.Equal(t.n.calmSince) || begun < timer.excused {
+	// A start that is reported just after a neighbour settled may have come before.
+	tooSoon := now.Before(t.n.mendedAt.Add(reportLag))
+	if tooSoon || !timer.counting || !timer.calmSince.Equal(t.n.calmSince) || begun < timer.excused {
 		timer.counting, timer.calmSince, timer.excused = true, t.n.calmSince, begun
 		if !t.n.changed { // nothing could have mended a loop that was already under way
 			timer.excused = begun - 1
 		}
 	}
+	t.setUntried(t.untried || crash.Count <= timer.excused)
 	return crash.Count >= fatalCrash && crash.Count > timer.excused
 }
 
