@@ -14,6 +14,10 @@ import (
 
 var errUnsupported error
 
+// deadEnd is a proxy on which nothing can listen. Only loopback is exempt from it, so the API
+// server cannot call a webhook at a simulated Service's address, which may be real on this network.
+const deadEnd = "http://" + loopback + ":0"
+
 // A process inherits a lock on its own pid file, which the kernel frees when it ends. So while the
 // file is locked, the pid in it is still that process: a pid that was reused is never signalled.
 
@@ -36,7 +40,7 @@ func (s state) start(name string, cmd *exec.Cmd, group int) error {
 
 	cmd.Dir = string(s)
 	// The servers see none of the user's settings: no kubeconfig, proxy, or ETCD_ and KWOK_ variables.
-	cmd.Env = []string{"HOME=" + string(s), "PATH=" + os.Getenv("PATH")}
+	cmd.Env = []string{"HOME=" + string(s), "PATH=" + os.Getenv("PATH"), "HTTPS_PROXY=" + deadEnd, "HTTP_PROXY=" + deadEnd}
 	cmd.Stdout, cmd.Stderr = log, log
 	cmd.ExtraFiles = []*os.File{pidFile}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
