@@ -125,7 +125,7 @@ func (c *call) listSource(ctx context.Context, from source.Source) (*watchlist, 
 	}
 	k, _ := v.kinds()
 	w := c.newWatchlist(k, survey.New(c.session, ""))
-	planned, _, err := policy.ReadPlan(lastOfEach(planObjects(in.Plan)), in.set.Items)
+	planned, _, err := policy.ReadPlan(v.leftBy(in.Plan), in.set.Items)
 	for _, item := range append(in.set.Items, planned...) {
 		if item.Hook == nil && item.Write != policy.Ignore && item.GetGenerateName() == "" {
 			resource, _ := k.Nearest(item.GroupVersionKind())
