@@ -35,6 +35,7 @@ func TestSixtyConfigMapsTakeFewRequests(t *testing.T) {
 			if requests := proxy.Requests(); len(requests) > allowed || len(requests.Discovery()) > 4 {
 				t.Errorf("%d requests, %d for discovery:\n%s", len(requests), len(requests.Discovery()), requests)
 			}
+			t.Logf("%d requests, %d for discovery", len(proxy.Requests()), len(proxy.Requests().Discovery()))
 			ready := slices.DeleteFunc(run.Result.Objects, func(o report.Object) bool { return o.State != status.Ready })
 			if len(ready) != 60 {
 				t.Errorf("%d are ready", len(ready))
