@@ -3,7 +3,6 @@ package deploy
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -11,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/settle/settle/internal/cluster"
+	"github.com/settle/settle/internal/policy"
 	"github.com/settle/settle/internal/record"
 	"github.com/settle/settle/internal/takeover"
 	"github.com/settle/settle/manifest"
@@ -39,9 +39,12 @@ func (ch *change) findPredecessors(ctx context.Context, v *view) error {
 	return nil
 }
 
-// inherit notes which of the predecessors' objects are still theirs.
+// inherit notes which of the predecessors' objects are still theirs, less those that the input says to leave alone.
 func (ch *change) inherit() {
 	ch.writer.Inherited = map[manifest.Ref]types.UID{}
+	if ch.input == nil || !ch.takesOver(ch.record) {
+		return
+	}
 	for _, predecessor := range ch.predecessors {
 		for _, ref := range predecessor.Objects {
 			if live := ch.survey.Object(ref); live != nil && predecessor.Owns(live) {
@@ -49,13 +52,28 @@ func (ch *change) inherit() {
 			}
 		}
 	}
+	warned := map[string]bool{}
+	for _, item := range ch.input.set.Items {
+		switch live := ch.survey.Object(item.Ref()); {
+		case item.Write >= policy.AwaitOnly:
+			delete(ch.writer.Inherited, item.Ref())
+		case ch.Adopt && live != nil && !ch.writer.Marks(live) && takeover.IsListed(live) && !ch.isPredecessors(live) && !warned[takeover.Marks(live)]:
+			warned[takeover.Marks(live)] = true
+			owner, _ := takeover.Owner(ch.caller, ch.session, live, ch.App.Namespace)
+			ch.journal.Warnf(item.Ref(), "it is marked as belonging to %s, which this run does not retire, so that tool may still delete it", owner)
+		}
+	}
 }
 
-// eachInherited visits the inherited objects that still exist, side by side.
-func (ch *change) eachInherited(visit func(cluster.Address, *unstructured.Unstructured) error) error {
+func (ch *change) isPredecessors(live *unstructured.Unstructured) bool {
+	return slices.ContainsFunc(ch.predecessors, func(p *takeover.Predecessor) bool { return p.Owns(live) })
+}
+
+// eachHeld visits the members and inherited objects that are known to exist, side by side.
+func (ch *change) eachHeld(visit func(cluster.Address, *unstructured.Unstructured) error) error {
 	var group errgroup.Group
 	group.SetLimit(cluster.MaxInFlight)
-	for _, ref := range slices.Collect(maps.Keys(ch.writer.Inherited)) {
+	for _, ref := range ch.holdings() {
 		if live := ch.survey.Object(ref); live != nil && live.GetDeletionTimestamp() == nil {
 			group.Go(func() error { return visit(ch.address(ref), live) })
 		}
@@ -64,13 +82,14 @@ func (ch *change) eachInherited(visit func(cluster.Address, *unstructured.Unstru
 }
 
 // completeTakeover retires the old records, once the app's own lists all that they did.
+// They go last: while one exists, a run that died here is finished by the next.
 func (ch *change) completeTakeover(ctx context.Context) error {
 	if len(ch.predecessors) == 0 {
 		return nil
 	}
-	err := ch.eachInherited(func(at cluster.Address, live *unstructured.Unstructured) error {
+	err := ch.eachHeld(func(at cluster.Address, live *unstructured.Unstructured) error {
 		ref := manifest.RefOf(live)
-		if _, member := ch.ledger.Get(ref); member || !ch.writer.MayDelete(live) {
+		if _, member := ch.ledger.Get(ref); member && ch.writer.Marks(live) || !ch.isPredecessors(live) || !ch.writer.MayDelete(live) {
 			return nil
 		}
 		ch.ledger.Update(ref, func(m *record.Member) { m.Version, m.UID, m.Role = at.Version, live.GetUID(), record.Dropped })
@@ -83,27 +102,33 @@ func (ch *change) completeTakeover(ctx context.Context) error {
 	if err := ch.save(ctx); err != nil {
 		return err
 	}
-	for _, predecessor := range ch.predecessors {
-		if err := predecessor.Retire(ctx, ch.session); err != nil {
-			return err
+	err = ch.eachHeld(func(at cluster.Address, live *unstructured.Unstructured) error {
+		if _, member := ch.ledger.Get(manifest.RefOf(live)); !member || !ch.isPredecessors(live) {
+			return nil
 		}
-		ch.journal.Warnf(manifest.Ref{}, "took over the %s and retired its record, so that tool can no longer change or delete the app", predecessor.Name)
-	}
-	ch.predecessors = nil
-	return ch.eachInherited(func(at cluster.Address, live *unstructured.Unstructured) error {
 		return ch.writer.ClearOldMarks(ctx, at, live)
 	})
+	if err != nil {
+		return fmt.Errorf("removing the old tool's marks: %w", err)
+	}
+	for ; len(ch.predecessors) > 0; ch.predecessors = ch.predecessors[1:] {
+		if err := ch.predecessors[0].Retire(ctx, ch.session); err != nil {
+			return err
+		}
+		ch.journal.Warnf(manifest.Ref{}, "took over the %s and retired its record, so that tool can no longer change or delete the app", ch.predecessors[0].Name)
+	}
+	return nil
 }
 
-// abandonTakeover leaves the old tool able to go on after a failure.
+// abandonTakeover leaves the old tool able to go on after a failure, with the old input or the new.
 func (ch *change) abandonTakeover(ctx context.Context) {
 	for _, predecessor := range ch.predecessors {
 		ch.journal.Warnf(manifest.Ref{}, "the %s stays in place until a run succeeds", predecessor.Name)
-		if predecessor.Manager == "" {
-			continue
-		}
-		err := ch.eachInherited(func(at cluster.Address, live *unstructured.Unstructured) error {
-			return ch.writer.HandBack(ctx, at, live, predecessor.Manager)
+		err := ch.eachHeld(func(at cluster.Address, live *unstructured.Unstructured) error {
+			if member, _ := ch.ledger.Get(manifest.RefOf(live)); member.Role == record.Hook {
+				return nil
+			}
+			return ch.writer.HandBack(ctx, at, predecessor)
 		})
 		if err != nil {
 			ch.journal.Warnf(manifest.Ref{}, "the %s may meet field conflicts: %v", predecessor.Name, err)

@@ -21,6 +21,8 @@ type RemovalInput struct {
 	// Hooks runs the delete hooks among Stored.
 	Hooks   bool
 	Cleanup *plan.Plan
+	// All also deletes the Namespaces, CRDs and claims that the hooks and the plan make.
+	All bool
 }
 
 // Removal orders a removal: hooks, the cleanup plan, the deletions, and hooks again. Each object goes once all that
@@ -41,11 +43,11 @@ func Removal(in RemovalInput) (*Graph, error) {
 	}
 	made := slices.Concat(before.nodes, planned.nodes)
 
-	early, late := splitRemovals(withLeftovers(withSpecs(policy.Relate(in.Live, in.Stored), in.Stored), made), c.after)
+	early, late := splitRemovals(withLeftovers(withSpecs(policy.Relate(in.Live, in.Stored), in.Stored), made, in.All), c.after)
 	done = b.removeAll(done, early)
 	after := b.addItems(c.after)
 	done = b.runHooks(done, after, "a hook that runs afterwards")
-	b.removeAll(done, withLeftovers(late, after.nodes))
+	b.removeAll(done, withLeftovers(late, after.nodes, in.All))
 
 	before.dependOn(c.known)
 	planned.dependOn(c.known, before)
@@ -82,7 +84,7 @@ func isMetadataOnly(item policy.Item) bool {
 }
 
 // withLeftovers adds what these nodes of hooks and plans will have made and not removed.
-func withLeftovers(items []policy.Item, made []*Node) []policy.Item {
+func withLeftovers(items []policy.Item, made []*Node, all bool) []policy.Item {
 	if len(made) == 0 {
 		return items
 	}
@@ -93,7 +95,7 @@ func withLeftovers(items []policy.Item, made []*Node) []policy.Item {
 	for _, node := range made {
 		item := node.Item
 		gone := item.Hook != nil && item.Hook.Serial && item.Hook.DeleteOnSuccess
-		kept := item.Keep.OnDelete || policy.HoldsData(node.Ref.GroupKind()) && !item.Disposable
+		kept := item.Keep.OnDelete || policy.HoldsData(node.Ref.GroupKind()) && !item.Disposable && !all
 		if deletedAtEnd(item) {
 			kept, item.Keep, item.Disposable = false, policy.Keep{}, true
 		}

@@ -19,8 +19,7 @@ import (
 
 // Mutation copies a value from a live object into the one being written.
 type Mutation struct {
-	// Source is also among the item's DependsOn. Outside the input its scope is
-	// unknown, so it may have a namespace although its kind has none.
+	// Source is also among the item's DependsOn.
 	Source manifest.Ref
 
 	from, to *jsonpath.Path

@@ -17,6 +17,8 @@ import (
 // Env is where the input is going.
 type Env struct {
 	Namespace string
+	// IsClusterScoped answers for the kinds of objects outside the input. When it is nil, only the common built-in ones are known.
+	IsClusterScoped func(schema.GroupKind) bool
 	// Members returns the app's live members of a kind. It is nil without an app,
 	// and is called only for objects that are versioned by name.
 	Members func(kind schema.GroupVersionKind, namespace string) ([]*unstructured.Unstructured, error)
@@ -45,7 +47,7 @@ func Read(objects []manifest.Object, env Env) (Set, error) {
 		}
 	}
 	aliases := nameVersions(&set, config, env, &notes)
-	resolveTargets(set.Items, nil, aliases, &notes)
+	resolveTargets(set.Items, nil, aliases, env.IsClusterScoped, &notes)
 	for _, item := range set.Items {
 		if item.Write == Ignore {
 			set.Retain = append(set.Retain, item.Ref())
@@ -73,7 +75,7 @@ func ReadPlan(objects []manifest.Object, others []Item) ([]Item, []report.Warnin
 		}
 		items[i] = r.Item
 	}
-	resolveTargets(items, others, nil, &notes)
+	resolveTargets(items, others, nil, nil, &notes)
 	return items, notes.warnings(), errors.Join(notes.faults...)
 }
 
@@ -104,7 +106,7 @@ func Relate(live, stored []Item) []Item {
 			item.Orders = slices.Concat(item.Orders, was.Orders)
 		}
 	}
-	resolveTargets(related, nil, nil, &notes{quiet: true})
+	resolveTargets(related, nil, nil, nil, &notes{quiet: true})
 	return related
 }
 

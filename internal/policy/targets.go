@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/settle/settle/manifest"
 )
 
@@ -116,7 +118,7 @@ func (c *catalog) find(p pattern, from string) []manifest.Ref {
 }
 
 // resolveTargets turns the items' targets and mutation sources into DependsOn.
-func resolveTargets(items, others []Item, aliases map[manifest.Ref]string, notes *notes) {
+func resolveTargets(items, others []Item, aliases map[manifest.Ref]string, isClusterScoped func(schema.GroupKind) bool, notes *notes) {
 	if !slices.ContainsFunc(items, func(item Item) bool { return len(item.targets)+len(item.Mutations) > 0 }) {
 		return
 	}
@@ -133,6 +135,9 @@ func resolveTargets(items, others []Item, aliases map[manifest.Ref]string, notes
 		for j := range item.Mutations {
 			source := &item.Mutations[j].Source
 			*source = c.resolveSource(*source, item.GetNamespace())
+			if isClusterScoped != nil && isClusterScoped(source.GroupKind()) {
+				source.Namespace = ""
+			}
 			depends = append(depends, *source)
 		}
 		slices.SortFunc(depends, manifest.Ref.Compare)

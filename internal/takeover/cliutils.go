@@ -31,6 +31,7 @@ func CLIUtils(ctx context.Context, session *cluster.Session, template policy.Inv
 		return nil, fmt.Errorf("the inventory in ConfigMap %s/%s has the id %q, and its template in the input %q: make them agree", at.Namespace, at.Object, id, template.ID)
 	}
 	p := &Predecessor{Name: fmt.Sprintf("cli-utils inventory %q", template.Name), records: []cluster.Address{at},
+		Manager: "kubectl", Annotations: map[string]string{inventoryAnnotation: template.ID},
 		Owns: func(live *unstructured.Unstructured) bool {
 			return live.GetAnnotations()[inventoryAnnotation] == template.ID
 		}}

@@ -22,6 +22,8 @@ const (
 	helmNameAnnotation      = "meta.helm.sh/release-name"
 	helmNamespaceAnnotation = "meta.helm.sh/release-namespace"
 	helmManager             = "helm"
+	managedByLabel          = "app.kubernetes.io/managed-by"
+	helmService             = "Helm"
 	maxReleaseBytes         = 256 << 20
 )
 
@@ -43,6 +45,8 @@ func Helm(ctx context.Context, session *cluster.Session, catalogue *cluster.Cata
 	slices.SortFunc(revisions, func(a, b *unstructured.Unstructured) int { return helmRevision(a) - helmRevision(b) })
 	last := revisions[len(revisions)-1]
 	p := &Predecessor{Name: fmt.Sprintf("Helm release %q", name), Revision: helmRevision(last), Manager: helmManager,
+		Labels:      map[string]string{managedByLabel: helmService},
+		Annotations: map[string]string{helmNameAnnotation: name, helmNamespaceAnnotation: namespace},
 		Owns: func(live *unstructured.Unstructured) bool {
 			annotations := live.GetAnnotations()
 			return annotations[helmNameAnnotation] == name && annotations[helmNamespaceAnnotation] == namespace

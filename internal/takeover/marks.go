@@ -1,6 +1,7 @@
 package takeover
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,14 +13,35 @@ import (
 	"github.com/settle/settle/internal/cluster"
 )
 
-// The old tools recognise their objects by these, so they stay until the takeover has succeeded.
-var (
-	MarkLabels      = []string{kappAppLabel, kappAssociationLabel, "app.kubernetes.io/managed-by"}
-	MarkAnnotations = []string{helmNameAnnotation, helmNamespaceAnnotation, kappIdentityAnnotation, inventoryAnnotation}
-)
+// MarksOn returns the labels and annotations by which an old tool knows the object. They stay until the takeover has succeeded.
+func MarksOn(live *unstructured.Unstructured) (labels, annotations []string) {
+	present := func(all map[string]string, keys ...string) []string {
+		return slices.DeleteFunc(keys, func(key string) bool { return all[key] == "" })
+	}
+	labels = present(live.GetLabels(), kappAppLabel, kappAssociationLabel)
+	if live.GetLabels()[managedByLabel] == helmService { // any other value came from a manifest
+		labels = append(labels, managedByLabel)
+	}
+	return labels, present(live.GetAnnotations(), helmNameAnnotation, helmNamespaceAnnotation, inventoryAnnotation,
+		kappIdentityAnnotation, "kapp.k14s.io/original", "kapp.k14s.io/original-diff-md5")
+}
 
-// CopyAnnotations hold a whole earlier copy of their object, Secret values included.
-var CopyAnnotations = []string{"kubectl.kubernetes.io/last-applied-configuration", "kapp.k14s.io/original", "kudo.dev/last-applied-configuration"}
+// IsListed reports whether the object says that it is in some tool's record.
+func IsListed(live *unstructured.Unstructured) bool {
+	_, annotations := MarksOn(live)
+	return len(annotations) > 0
+}
+
+// Home is the namespace of the record that lists the object, where the object says so, and otherwise the usual one.
+func Home(live *unstructured.Unstructured, usual string) string {
+	return cmp.Or(live.GetAnnotations()[helmNamespaceAnnotation], usual)
+}
+
+// CopyAnnotations hold an earlier copy of their object, Secret values included, or what a tool worked out from one.
+var CopyAnnotations = []string{
+	"kubectl.kubernetes.io/last-applied-configuration", "kudo.dev/last-applied-configuration",
+	"kapp.k14s.io/original", "kapp.k14s.io/original-diff", "kapp.k14s.io/original-diff-full", "kapp.k14s.io/original-diff-md5",
+}
 
 // deployTools maps field managers that deploy manifests to the tools behind them.
 // Those of one-off edits, such as kubectl-rollout, are left out: dropping their fields would restart pods.

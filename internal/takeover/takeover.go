@@ -24,7 +24,10 @@ type Predecessor struct {
 	// Revision is the number of the last one, if the tool counts them.
 	Revision int
 	// Manager, if set, is a field manager that would meet conflicts unless it gets its fields back after a failure.
+	// A tool without one compares whole objects, and would take settle's label for a change.
 	Manager string
+	// Labels and Annotations are what the tool demands of an existing object before it will write it.
+	Labels, Annotations map[string]string
 
 	// records are in the order in which to delete them: the one that Find needs goes last.
 	records []cluster.Address

@@ -14,13 +14,14 @@ import (
 
 	"github.com/settle/settle/internal/cluster"
 	"github.com/settle/settle/internal/policy"
+	"github.com/settle/settle/internal/record"
 	"github.com/settle/settle/internal/takeover"
 )
 
 // managers is an object's managedFields, open for editing.
 type managers struct {
-	apiVersion string
-	entries    []manager
+	live    *unstructured.Unstructured
+	entries []manager
 }
 
 type manager struct {
@@ -33,7 +34,7 @@ func isOurs(entry metav1.ManagedFieldsEntry) bool {
 }
 
 func managersOf(live *unstructured.Unstructured) *managers {
-	m := &managers{apiVersion: live.GetAPIVersion()}
+	m := &managers{live: live}
 	for _, entry := range live.GetManagedFields() {
 		fields := &fieldpath.Set{}
 		if entry.FieldsV1 != nil {
@@ -52,7 +53,7 @@ func (m *managers) applier(name string) *manager {
 	})
 	if i < 0 {
 		i, m.entries = len(m.entries), append(m.entries, manager{metav1.ManagedFieldsEntry{
-			Manager: name, Operation: metav1.ManagedFieldsOperationApply, APIVersion: m.apiVersion, FieldsType: "FieldsV1", Time: new(metav1.Now()),
+			Manager: name, Operation: metav1.ManagedFieldsOperationApply, APIVersion: m.live.GetAPIVersion(), FieldsType: "FieldsV1", Time: new(metav1.Now()),
 		}, &fieldpath.Set{}})
 	}
 	return &m.entries[i]
@@ -133,11 +134,18 @@ func foldable(m *managers) *fieldpath.Set {
 			fields = fields.Union(e.fields)
 		}
 	}
+	// A server-side apply of stringData leaves nobody owning the keys that it becomes in data.
+	if m.live.GroupVersionKind().GroupKind() == policy.Secret {
+		for key := range fields.WithPrefix(fieldpath.FieldNameElement("stringData")).Members.All() {
+			fields.Insert(append(fieldpath.MakePathOrDie("data"), key))
+		}
+	}
 	marks := fieldpath.NewSet(fieldpath.MakePathOrDie("metadata", "labels"), fieldpath.MakePathOrDie("metadata", "annotations"))
-	for _, label := range takeover.MarkLabels {
+	labels, annotations := takeover.MarksOn(m.live)
+	for _, label := range labels {
 		marks.Insert(fieldpath.MakePathOrDie("metadata", "labels", label))
 	}
-	for _, annotation := range takeover.MarkAnnotations {
+	for _, annotation := range annotations {
 		marks.Insert(fieldpath.MakePathOrDie("metadata", "annotations", annotation))
 	}
 	return fields.Difference(marks)
@@ -156,19 +164,35 @@ func foldDeployTools(m *managers) {
 
 func retagVersions(m *managers) {
 	for i := range m.entries {
-		m.entries[i].APIVersion = m.apiVersion
+		m.entries[i].APIVersion = m.live.GetAPIVersion()
 	}
 }
 
-// HandBack gives settle's fields to another manager, so that its next apply meets no conflict.
-func (w *Writer) HandBack(ctx context.Context, at cluster.Address, live *unstructured.Unstructured, to string) error {
-	if !slices.ContainsFunc(live.GetManagedFields(), isOurs) {
+// HandBack leaves an object of the app such that the old tool's next run accepts it, and meets no conflict.
+func (w *Writer) HandBack(ctx context.Context, at cluster.Address, to *takeover.Predecessor) error {
+	// It is read anew, as a write that was refused or cut off has still changed its managers.
+	live, err := w.Session.Get(ctx, at)
+	if err != nil || live == nil || !slices.ContainsFunc(live.GetManagedFields(), isOurs) {
+		return err
+	}
+	if to.Manager == "" {
+		if w.Marks(live) && to.Owns(live) {
+			_, err = w.patchMarks(ctx, at, live, marks{Labels: map[string]*string{record.MemberLabel: nil}})
+		}
+		return ignoreRace(err)
+	}
+	if w.Marks(live) && !takeover.IsListed(live) {
+		if live, err = w.patchMarks(ctx, at, live, marks{Labels: setting(to.Labels), Annotations: setting(to.Annotations)}); err != nil {
+			return ignoreRace(err)
+		}
+	}
+	if !to.Owns(live) {
 		return nil
 	}
-	return w.editManagers(ctx, &Job{At: at, Live: live}, func(m *managers) {
+	return ignoreRace(w.editManagers(ctx, &Job{At: at, Live: live}, func(m *managers) {
 		fields := m.ours().fields
 		m.ours().fields = &fieldpath.Set{}
-		theirs := m.applier(to)
+		theirs := m.applier(to.Manager)
 		theirs.fields = theirs.fields.Union(fields)
-	})
+	}))
 }

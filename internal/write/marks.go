@@ -22,6 +22,14 @@ type marks struct {
 	Annotations map[string]*string `json:"annotations,omitempty"`
 }
 
+func setting(values map[string]string) map[string]*string {
+	set := make(map[string]*string, len(values))
+	for key, value := range values {
+		set[key] = &value
+	}
+	return set
+}
+
 func (w *Writer) patchMarks(ctx context.Context, at cluster.Address, live *unstructured.Unstructured, m marks) (*unstructured.Unstructured, error) {
 	m.UID = live.GetUID()
 	body, err := json.Marshal(map[string]marks{"metadata": m})
@@ -49,19 +57,20 @@ func (w *Writer) Release(ctx context.Context, at cluster.Address, live *unstruct
 	return ignoreRace(err)
 }
 
-// ClearOldMarks removes the labels and annotations by which a retired tool knew the object, unless its manifest has them.
+// ClearOldMarks removes the labels and annotations by which an old tool knew the object, unless its manifest has them.
 func (w *Writer) ClearOldMarks(ctx context.Context, at cluster.Address, live *unstructured.Unstructured) error {
 	ours := managersOf(live).ours().fields
-	stale := func(section string, present map[string]string, keys []string) map[string]*string {
+	stale := func(section string, keys []string) map[string]*string {
 		removed := map[string]*string{}
 		for _, key := range keys {
-			if _, has := present[key]; has && !ours.Has(fieldpath.MakePathOrDie("metadata", section, key)) {
+			if !ours.Has(fieldpath.MakePathOrDie("metadata", section, key)) {
 				removed[key] = nil
 			}
 		}
 		return removed
 	}
-	m := marks{Labels: stale("labels", live.GetLabels(), takeover.MarkLabels), Annotations: stale("annotations", live.GetAnnotations(), takeover.MarkAnnotations)}
+	labels, annotations := takeover.MarksOn(live)
+	m := marks{Labels: stale("labels", labels), Annotations: stale("annotations", annotations)}
 	if len(m.Labels)+len(m.Annotations) == 0 {
 		return nil
 	}
