@@ -12,7 +12,9 @@ import (
 // Convention judges a custom resource that has no rule of its own: by its observedGeneration, its
 // conditions, its phase or state, its replica counts and its error fields. While the status says
 // nothing, the kind's schema decides whether there is anything to wait for.
-func Convention(s Subject) Verdict { return Fresh(readConventions)(s) }
+func Convention(s Subject) Verdict {
+	return Fresh(func(s Subject) Verdict { return doubted(readConventions(s), s.Object.Object) })(s)
+}
 
 // sign is what one part of a status says.
 type sign struct {
@@ -42,7 +44,7 @@ func readConventions(s Subject) Verdict {
 	if word := object.text("status"); word != "" {
 		status = looseFields{"status": word}
 	}
-	found := status.sign(object.child("spec"), 2)
+	found := status.sign(object.child("spec"), 3)
 	if awaited := awaitedCondition(object); awaited != "" && found.tone <= toneGood && !status.conditions().hold(awaited) {
 		return Verdict{State: Progressing, Reason: "AwaitingStatus", Message: "waiting for its controller to report " + awaited, Hint: skipWaitHint}
 	}
@@ -101,10 +103,7 @@ func (f looseFields) sign(spec looseFields, depth int) sign {
 func (f looseFields) partsSign(read func(looseFields) sign) sign {
 	var found sign
 	for _, key := range slices.Sorted(maps.Keys(f)) {
-		parts := f.list(key)
-		if child := f.child(key); child != nil {
-			parts = append(parts, child)
-		}
+		parts := f.parts(key)
 		if len(parts) == 0 || key == "conditions" || phraseOf(key).isAboutAnotherTime() {
 			continue
 		}
@@ -140,7 +139,8 @@ func (found sign) verdict(s Subject) Verdict {
 // runsOnce guesses from a kind's name whether its objects do some work and then end.
 func runsOnce(kind string) bool {
 	name := phraseOf(kind)
-	return name.endsIn("job", "run", "workflow", "build", "backup", "restore", "snapshot", "migration", "experiment", "analysis") &&
+	return name.endsIn("job", "run", "workflow", "build", "backup", "restore", "snapshot", "migration", "experiment", "analysis",
+		"promotion", "upload", "download", "execution") &&
 		!name.has("cron", "scheduled", "scaled", "periodic", "recurring")
 }
 
@@ -153,7 +153,7 @@ func judgeRun(s Subject, status looseFields, found sign) Verdict {
 	}
 	if found.tone <= toneGood && !ended && !conditions.hold("Ready", "Succeeded", "Complete", "Completed") {
 		phase := cmp.Or(status.text("phase", "state"), strings.Join(found.phase, " "))
-		if phraseOf(phase).has("running", "started", "created", "submitted", "scheduled") || conditions.hold("Running", "Created") {
+		if phraseOf(phase).has("running", "started", "created", "submitted", "scheduled", "accepted", "prepared") || conditions.hold("Running", "Created") {
 			found = sign{tone: toneBusy, reason: "Running", message: "has not finished"}
 		}
 	}

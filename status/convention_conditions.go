@@ -42,6 +42,9 @@ type looseConditions []looseCondition
 // conditions returns the latest condition of each type, since some operators append to the list for ever.
 func (f looseFields) conditions() looseConditions {
 	entries := f.list("conditions")
+	if f.isCondition() {
+		entries = append(entries, f)
+	}
 	byType := f.child("conditions")
 	for _, name := range slices.Sorted(maps.Keys(byType)) {
 		entry := looseFields{"type": name}
@@ -71,6 +74,12 @@ func (f looseFields) conditions() looseConditions {
 		}
 	}
 	return conditions
+}
+
+// isCondition tells of a condition that stands alone, or in a list of another name.
+func (f looseFields) isCondition() bool {
+	_, found := f.flag("status")
+	return found && f.text("type") != "" && f["conditions"] == nil
 }
 
 // find returns the condition of the first of these types that is present.

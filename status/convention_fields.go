@@ -28,6 +28,14 @@ func (f looseFields) list(key string) []looseFields {
 	return list
 }
 
+// parts returns the map, or the maps in the list, that a field holds.
+func (f looseFields) parts(key string) []looseFields {
+	if child := f.child(key); child != nil {
+		return []looseFields{child}
+	}
+	return f.list(key)
+}
+
 // text returns the first of the keys that holds a string with something in it.
 func (f looseFields) text(keys ...string) string {
 	for _, key := range keys {

@@ -2,7 +2,6 @@ package status
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +9,9 @@ import (
 
 // phaseSigns reads the fields that sum an object up in a word or a boolean.
 func (f looseFields) phaseSigns(spec looseFields) []sign {
+	if f.isCondition() {
+		return nil
+	}
 	var signs []sign
 	for _, key := range []string{"phase", "state", "status", "currentState", "currentStatus", "health", "healthStatus",
 		"lastOperation", "lastOperationStatus", "reconcileStatus", "reconciliationStatus"} {
@@ -22,7 +24,8 @@ func (f looseFields) phaseSigns(spec looseFields) []sign {
 			signs = append(signs, s)
 		}
 	}
-	for _, key := range []string{"ready", "readyToUse", "isReady", "healthy", "available", "applied", "synced", "valid", "pass", "success"} {
+	for _, key := range []string{"ready", "readyToUse", "isReady", "healthy", "available", "applied", "synced", "valid", "pass", "success",
+		"complete", "completed", "finished", "provisioned", "status"} {
 		if value, found := f.flag(key); found && value {
 			signs = append(signs, sign{tone: toneGood, reason: "Ready", message: key + " is true"})
 		} else if found {
@@ -35,7 +38,7 @@ func (f looseFields) phaseSigns(spec looseFields) []sign {
 // plainSign reads only a part's phase or health, and only what is known to be unready.
 func (f looseFields) plainSign() sign {
 	for _, key := range []string{"phase", "health"} {
-		if word := f.text(key); phraseOf(word).tone() > toneGood && phraseOf(word).tone() != tonePaused && !f.isLogEntry() {
+		if word := f.text(key); (phraseOf(word).tone() > toneGood || phraseOf(word).namesChange()) && phraseOf(word).tone() != tonePaused && !f.isLogEntry() {
 			return f.wordSign(key, word)
 		}
 	}
@@ -62,7 +65,7 @@ func (f looseFields) namedPhaseSigns() []sign {
 	var signs []sign
 	for _, key := range slices.Sorted(maps.Keys(f)) {
 		name := phraseOf(key)
-		if !name.endsIn("status", "state", "phase", "health", "result", "compliant") || name.isAboutAnotherTime() {
+		if !name.namesState() || f.isCondition() || name.isAboutAnotherTime() {
 			continue
 		}
 		if word := f.text(key); word != "" {
@@ -70,6 +73,10 @@ func (f looseFields) namedPhaseSigns() []sign {
 		}
 	}
 	return signs
+}
+
+func (p phrase) namesState() bool {
+	return p.endsIn("status", "state", "phase", "health", "result", "compliant", "robustness")
 }
 
 func (p phrase) isAboutAnotherTime() bool {
@@ -99,51 +106,17 @@ func (f looseFields) explained(statement string) string {
 }
 
 func (f looseFields) errorText() string {
-	for _, key := range []string{"failureMessage", "failureReason", "error", "errorMessage", "errorMsg", "errMsg", "lastError", "errors", "validationErrors"} {
+	for _, key := range []string{"failureMessage", "failureReason", "error", "errorMessage", "errorReason", "errorMsg", "errMsg",
+		"lastError", "errors", "failureMessages", "validationErrors", "problems"} {
 		holder := f
 		if items, _ := f[key].([]any); len(items) > 0 {
 			holder = looseFields{key: items[0]}
 		}
-		if text := cmp.Or(holder.text(key), holder.child(key).text("message", "description")); text != "" {
+		if text := cmp.Or(holder.text(key), holder.child(key).text("message", "description")); text != "" && !strings.EqualFold(text, "none") {
 			return text
 		}
 	}
 	return ""
-}
-
-// countSign compares how many replicas are ready with how many there should be. An object that calls
-// itself Ready may be autoscaled or partitioned, so then only its own totals are held against it.
-func (f looseFields) countSign(spec looseFields, saysReady bool) sign {
-	if saysReady {
-		spec = nil
-	}
-	for _, names := range []struct {
-		noun, spec           string
-		total, ready, update []string
-	}{
-		{"replicas", "replicas", []string{"desiredReplicas", "replicas"}, []string{"availableReplicas", "readyReplicas"}, []string{"updatedReplicas", "upToDateReplicas"}},
-		{"pods", "", []string{"desiredNumberScheduled"}, []string{"numberAvailable", "numberReady"}, []string{"updatedNumberScheduled"}},
-		{"instances", "instances", []string{"instances"}, []string{"readyInstances"}, nil},
-		{"nodes", "count", []string{"expectedNodes", "desiredNodes"}, []string{"availableNodes", "readyNodes"}, nil},
-		{"members", "", []string{"members", "size"}, []string{"readyMembers", "ready"}, nil},
-	} {
-		total, hasTotal := spec.number(names.spec)
-		if !hasTotal {
-			total, hasTotal = f.number(names.total...)
-		}
-		ready, hasReady := f.number(names.ready...)
-		if !hasTotal || !hasReady {
-			continue
-		}
-		s := sign{tone: toneGood, reason: "ReplicasReady", message: fmt.Sprintf("%d of %d %s ready", ready, total, names.noun)}
-		if updated, found := f.number(names.update...); ready < total {
-			s.tone, s.reason = toneBusy, "ReplicasNotReady"
-		} else if found && updated < total && !saysReady {
-			s = sign{tone: toneBusy, reason: "ReplicasNotUpdated", message: fmt.Sprintf("%d of %d %s updated", updated, total, names.noun)}
-		}
-		return s
-	}
-	return sign{}
 }
 
 // reasonWord returns an operator's reason as one CamelCase word, or the fallback if it is prose.

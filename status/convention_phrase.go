@@ -98,10 +98,18 @@ func (p phrase) phaseTone() tone {
 		return toneSilent
 	case p.is("initialized", "initialised", "started", "registered"):
 		return toneGood
-	case p.is("upgrade", "update", "setup", "bootstrap", "install"), p.isGerund(0) && !p.saysCompleted(), p.isGerund(len(p) - 1):
+	case len(p) > 1 && p.endsIn("created") && !p.has("successfully"):
+		// "ResourcesCreated" comes before they are ready.
+		return toneEarly
+	case p.namesChange(), p.has("ready") && p.has("to", "for") && p.endsIn("start", "upgrade", "install", "deploy"), p.isGerund(0) && !p.saysCompleted(), p.isGerund(len(p) - 1):
 		return toneBusy
 	}
 	return tone
+}
+
+func (p phrase) namesChange() bool {
+	return p.is("upgrade", "update", "setup", "bootstrap", "install", "scale", "restart", "rollback",
+		"initial", "initialization", "retry", "delayed", "deferred")
 }
 
 func (p phrase) isGerund(i int) bool {

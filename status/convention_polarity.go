@@ -47,7 +47,7 @@ func (c looseCondition) toneBeside(summary looseCondition, phaseIsGood bool) ton
 			return toneGood
 		}
 		return toneSilent
-	case c.holds() && (polarity == toneEarly || c.words.is("created")):
+	case c.holds() && (polarity == toneEarly || c.words.is("created") || c.words.has("validated", "validation")):
 		return toneEarly
 	case c.holds():
 		return c.toneAsGoal()
@@ -57,6 +57,9 @@ func (c looseCondition) toneBeside(summary looseCondition, phaseIsGood bool) ton
 		return c.toneAsGoal()
 	case summary.holds() && !summary.words.is("available", "healthy"):
 		return toneSilent
+	case summary.holds() && polarity == toneGood && c.words.endsIn("ready", "healthy", "uptodate") && reason.tone() == toneDown:
+		// Available promises only that enough of it works.
+		return c.toneAsGoal()
 	case summary.holds(), polarity == toneSilent, phaseIsGood && !c.words.endsIn("ready", "healthy", "available"):
 		// Many conditions are False on a sound object, so this one counts only if its reason is bad.
 		if tone := reason.tone(); tone == toneBroken || tone == toneBusy && polarity != toneSilent {
@@ -72,7 +75,7 @@ func (c looseCondition) isEssential() bool {
 	return c.words.is("synced", "synchronized", "reconciled", "healthy", "available", "installed", "accepted",
 		"succeeded", "programmed", "valid", "applied", "deployed", "uptodate") ||
 		c.words.saysCompleted() && c.words.has("reconcile", "reconciliation") ||
-		slices.Contains([]string{"ResolvedRefs", "ACK.ResourceSynced", "LastAsyncOperation"}, c.name)
+		slices.Contains([]string{"ResolvedRefs", "ACK.ResourceSynced", "AsyncOperation", "LastAsyncOperation"}, c.name)
 }
 
 // toneAsGoal reads a condition that should be True.
@@ -97,7 +100,7 @@ func (c looseCondition) toneAsGoal() tone {
 func (c looseCondition) toneAsAlarm(polarity tone, summary looseCondition) tone {
 	reason := phraseOf(c.reason)
 	switch {
-	case !c.holds() && c.words.is("progressing") && reason.tone() == toneBroken:
+	case !c.holds() && c.words.is("progressing") && (reason.tone() == toneBroken || reason.is("blocked")):
 		if reason.soundsFinal() {
 			return toneBroken
 		}

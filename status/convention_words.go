@@ -30,20 +30,22 @@ var vocabulary = sync.OnceValue(func() map[string]tone {
 			enabled accepted admitted programmed resolved approved issued connected attached serving listening passed
 			passing compliant operational normal published promoted updated upgraded live idle current
 			uptodate insync inuse atlatestknown steady consistent enforced loaded satisfied working true
-			allocated runnable verified reachable discoverable accessible`,
+			allocated runnable verified reachable discoverable accessible owned joined downloaded provided processed
+			authenticated authorized mounted alive managing watching streaming enforcing`,
 		toneBusy: `pending progressing progress reconciling creating provisioning initializing initialising updating
 			upgrading deploying installing starting waiting wait awaiting restarting scaling rolling processing issuing
 			applying syncing migrating restoring recovering resizing rebalancing bootstrapping configuring building
 			preparing promoting finalizing finalising pausing stopping deleting terminating draining retrying queued
-			new init requested unknown outdated stale needed needs required remediating expanding reconfiguring
-			replacing resuming suspending decommissioning scalingup scalingdown settingup startingup backingup shuttingdown failingover`,
+			new init requested unknown outdated stale needed needs required requires remediating expanding reconfiguring
+			ongoing transitioning synchronizing replacing resuming suspending decommissioning scalingup scalingdown settingup startingup backingup shuttingdown failingover`,
 		toneDown: `degraded down red yellow offline inactive disconnected missing lost blocked partial partially
 			outofsync outofdate incomplete insufficient unschedulable unreachable unable cannot backoff expired
-			orphaned diverged critical terminated deleted evicted false`,
+			orphaned diverged critical terminated deleted evicted false outofservice poweroff inconclusive`,
 		tonePaused: `paused suspended hibernated hibernation stopped halted scaleddown`,
 		toneBroken: `failed failure failures failing fail fails error errors errored err stalled invalid rejected denied
 			refused broken crashed crash crashloop aborted terminal unrecoverable irrecoverable fatal exceeded timeout
-			timedout conflict conflicted misconfigured unsupported canceled cancelled exception faulted forbidden`,
+			timedout conflict conflicted misconfigured unsupported canceled cancelled exception faulted forbidden
+			abandoned infeasible rolledback`,
 	} {
 		for word := range strings.FieldsSeq(list) {
 			words[word] = tone

@@ -51,12 +51,14 @@ func TestCatalogueJudgesAFreshlyCreatedObject(t *testing.T) {
 
 var shortCondition = regexp.MustCompile(`<(\w+)=(\w+)/?(\w*)>`)
 
-func TestCatalogue(t *testing.T) {
-	cases, err := os.ReadFile("testdata/catalogue.txt")
+// judgeCases runs one file of cases, and notes the API groups that it covers.
+func judgeCases(t *testing.T, file string, tested map[string]bool) {
+	t.Helper()
+	cases, err := os.ReadFile("testdata/" + file)
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, kind, tested := installed(), "", map[string]bool{}
+	r, kind := installed(), ""
 	for i, line := range strings.Split(string(cases), "\n") {
 		if line == "" || line[0] == '#' {
 			continue
@@ -67,13 +69,20 @@ func TestCatalogue(t *testing.T) {
 		want, fields, _ := strings.Cut(line, "|")
 		o := object(t, kind, shortCondition.ReplaceAllString(fields, "{type: $1, status: '$2', reason: '$3'}"))
 		tested[o.GroupVersionKind().Group] = true
-		t.Run(fmt.Sprintf("line %d %s", i+1, kind), func(t *testing.T) {
+		t.Run(fmt.Sprintf("%s:%d %s", file, i+1, kind), func(t *testing.T) {
 			v := r.Judge(status.Subject{Object: o, Manifest: o})
 			expect(t, v, strings.TrimSpace(want), "")
 			if v.Reason == "NotEvaluated" {
 				t.Error(v.Message)
 			}
 		})
+	}
+}
+
+func TestCatalogue(t *testing.T) {
+	tested := map[string]bool{}
+	for _, file := range []string{"catalogue.txt", "lifecycles.txt", "operators.txt"} {
+		judgeCases(t, file, tested)
 	}
 	for kind, rule := range bundledRules(t) {
 		if alwaysReady := rule.current != nil && !rule.current.readsStatus && rule.failed == nil && rule.inProgress == nil; !alwaysReady && !tested[kind.Group] {

@@ -38,13 +38,17 @@
   kind: Application
   inProgress: >-
     has(self.operation) || status.?operationState.phase.orValue('') in ['Running', 'Terminating'] ||
-    status.?sync.comparedTo.source.targetRevision.optMap(r, r != spec.?source.targetRevision.orValue(r)).orValue(false)
+    status.?sync.comparedTo.source.targetRevision.optMap(r, r != spec.?source.targetRevision.orValue(r)).orValue(false) ||
+    status.?sync.comparedTo.sources.optMap(compared, has(spec.sources) &&
+      compared.map(s, s.?targetRevision.orValue('')) != spec.sources.map(s, s.?targetRevision.orValue(''))).orValue(false)
   failed: >-
     status.?conditions.orValue([]).exists(c, c.type in ['InvalidSpecError', 'SyncError'])
   failureClass: suspect
   current: >-
-    status.?sync.status.orValue('') == 'Synced' && status.?health.status.orValue('') in ['Healthy', 'Suspended'] ||
-    status.?sync.status.orValue('') == 'OutOfSync' && !spec.?syncPolicy.automated.optMap(a, a.?enabled.orValue(true)).orValue(false)
+    !status.?conditions.orValue([]).exists(c, c.type.endsWith('Error')) &&
+    (status.?sync.status.orValue('') == 'Synced' && status.?health.status.orValue('') in ['Healthy', 'Suspended'] ||
+      status.?sync.status.orValue('') == 'OutOfSync' && !spec.?syncPolicy.automated.optMap(a, a.?enabled.orValue(true)).orValue(false) &&
+      !(status.?health.status.orValue('') in ['Degraded', 'Progressing']) && !(status.?operationState.phase.orValue('') in ['Failed', 'Error']))
   message: >-
     cel.bind(errors, status.?conditions.orValue([]).filter(c, c.type.endsWith('Error')),
       size(errors) > 0 ? errors[0].message : status.sync.status + ' and ' + status.health.status)

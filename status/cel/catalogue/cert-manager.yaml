@@ -13,3 +13,9 @@
     self.condition('Ready').reason in ['Failed', 'Denied'] ||
     self.condition('Denied').status == 'True' || self.condition('InvalidRequest').status == 'True'
   current: self.condition('Ready').status == 'True'
+
+# To ACME, an order is "ready" when it may be finalized.
+- apiVersion: acme.cert-manager.io/v1
+  kinds: [Order, Challenge]
+  failed: status.?state.orValue('') in ['invalid', 'expired', 'errored']
+  current: status.?state.orValue('') == 'valid'

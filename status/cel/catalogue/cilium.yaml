@@ -7,6 +7,10 @@
 
 # Every condition of these names a fault.
 - apiVersion: cilium.io/v2
-  kinds: [CiliumLoadBalancerIPPool, CiliumL2AnnouncementPolicy, CiliumLocalRedirectPolicy, CiliumBGPClusterConfig, CiliumBGPPeerConfig]
+  kinds: [CiliumLoadBalancerIPPool, CiliumL2AnnouncementPolicy, CiliumBGPClusterConfig, CiliumBGPPeerConfig]
   inProgress: status.?conditions.orValue([]).exists(c, c.status == 'True')
+  current: "true"
+
+- apiVersion: cilium.io/v2
+  kind: CiliumLocalRedirectPolicy
   current: "true"

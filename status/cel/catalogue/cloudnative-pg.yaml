@@ -4,7 +4,7 @@
   suspended: >-
     metadata.?annotations[?'cnpg.io/reconciliationLoop'].orValue('') == 'disabled' ||
     metadata.?annotations[?'cnpg.io/hibernation'].orValue('') == 'on'
-  failed: status.?phase.orValue('').matches('(?i)unrecoverable|invalid|unable to create')
+  failed: status.?phase.orValue('').matches('(?i)unrecoverable|invalid|unable to create|cannot proceed|cannot execute')
   failureClass: suspect
   current: >-
     status.?phase.orValue('') == 'Cluster in healthy state' && self.condition('Ready').status != 'False' &&

@@ -17,3 +17,20 @@
   kinds: [Composition, CompositionRevision, EnvironmentConfig]
   inProgress: self.condition('ValidPipeline').status == 'False'
   current: "true"
+
+# Only a provider's or a function's revision has a runtime. Before v2 there was one condition, Healthy.
+- apiVersion: pkg.crossplane.io/v1
+  kinds: [ProviderRevision, FunctionRevision]
+  inProgress: >-
+    spec.?desiredState.orValue('Active') == 'Active' && self.condition('RevisionHealthy').status == 'True' &&
+    self.condition('RuntimeHealthy').status != 'True'
+
+# An inactive definition is never established.
+- apiVersion: apiextensions.crossplane.io/v1alpha1
+  kind: ManagedResourceDefinition
+  current: self.condition('Established').status == 'True' || spec.?state.orValue('Inactive') == 'Inactive'
+
+- apiVersion: ops.crossplane.io/v1alpha1
+  kind: Operation
+  failed: self.condition('Succeeded').status == 'False'
+  current: self.condition('Succeeded').status == 'True'

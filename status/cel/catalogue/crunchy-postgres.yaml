@@ -4,6 +4,7 @@
   suspended: spec.?shutdown.orValue(false)
   current: >-
     size(status.?instances.orValue([])) > 0 && self.condition('ProxyAvailable').status != 'False' &&
+    spec.?instances.orValue([]).all(wanted, status.instances.exists(set, set.?replicas.orValue(0) == wanted.?replicas.orValue(1))) &&
     status.instances.all(set, set.?replicas.orValue(0) > 0 &&
       set.?readyReplicas.orValue(0) == set.replicas && set.?updatedReplicas.orValue(0) == set.replicas)
   message: >-

@@ -9,6 +9,12 @@
   failureClass: suspect
   current: self.condition('Ready').status == 'True'
 
+- apiVersion: external-secrets.io/v1alpha1
+  kind: PushSecret
+  inProgress: >-
+    self.condition('Ready').status == 'True' && has(metadata.generation) &&
+    status.?syncedResourceVersion.optMap(v, v.matches('^[0-9]+-') && !v.startsWith(string(metadata.generation) + '-')).orValue(false)
+
 # Generators do nothing until an ExternalSecret uses them.
 - apiVersion: generators.external-secrets.io/v1alpha1
   current: "true"

@@ -1,4 +1,4 @@
-# STABLE describes the last spec that was rolled out, so the job is asked too. A session cluster has no job.
+# STABLE describes the last spec that was rolled out, so the job and the error are asked too. A session cluster has no job.
 - apiVersion: flink.apache.org/v1beta1
   kinds: [FlinkDeployment, FlinkSessionJob]
   suspended: spec.?job.state.orValue('') == 'suspended'
@@ -7,6 +7,7 @@
     status.?jobManagerDeploymentStatus.orValue('') == 'ERROR' || status.?jobStatus.state.orValue('') == 'FAILED'
   failureClass: suspect
   current: >-
-    status.?lifecycleState.orValue('STABLE') in ['STABLE', 'DEPLOYED'] && status.?jobManagerDeploymentStatus.orValue('READY') == 'READY' &&
+    status.?lifecycleState.orValue('STABLE') == 'STABLE' && status.?error.orValue('') == '' &&
+    status.?jobManagerDeploymentStatus.orValue('READY') == 'READY' &&
     (status.?jobStatus.state.orValue('') in ['RUNNING', 'FINISHED'] || !spec.?job.hasValue() && has(status.jobManagerDeploymentStatus))
   message: status.error

@@ -1,4 +1,4 @@
-# Ready comes before the branches have been read. A pending promotion may await a person, so it is not waited for.
+# Ready comes before the branches have been read. A pending promotion may await a person, so it only raises a doubt.
 - apiVersion: promoter.argoproj.io/v1alpha1
   kind: ChangeTransferPolicy
   inProgress: >-

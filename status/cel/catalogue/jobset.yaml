@@ -1,0 +1,5 @@
+# It has no condition until it ends.
+- apiVersion: jobset.x-k8s.io/v1alpha2
+  kind: JobSet
+  failed: self.condition('Failed').status == 'True'
+  current: self.condition('Completed').status == 'True'
