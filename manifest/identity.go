@@ -43,7 +43,8 @@ func identityFaults(o Object) (faults []error) {
 		return faults
 	}
 	metadata, _ := o.Object["metadata"].(map[string]any)
-	if !isNamed(o.Object) {
+	// A kapp Config only instructs the tool, and is written without metadata.
+	if !isNamed(o.Object) && (kind != "Config" || !strings.HasPrefix(apiVersion, "kapp.k14s.io/")) {
 		fail("metadata.name is missing"+nearMiss(o.Object, "metadata")+nearMiss(metadata, "name"), "metadata")
 	}
 	for _, key := range []string{"name", "generateName", "namespace"} {
