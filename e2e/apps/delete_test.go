@@ -66,10 +66,10 @@ func TestCustomResourcesAreGoneBeforeTheirController(t *testing.T) {
 
 func TestWebhookGoesBeforeItsBackend(t *testing.T) {
 	s := scenario.New(t)
-	// With no rules it is never called.
+	// It has no rules and its Service has no address, so it is never called.
 	webhook := `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: ` + s.Namespace + `, finalizers: [example.com/hold]},
   webhooks: [{name: a.example.com, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {service: {name: web, namespace: ` + s.Namespace + `}}}]}`
-	s.Apply(webhook, scenario.Service("web"), scenario.Deployment("web", "1")).Settles()
+	s.Apply(webhook, scenario.Merged(scenario.Service("web"), "spec: {clusterIP: None}"), scenario.Deployment("web", "1")).Settles()
 	run := s.StartDelete(settle.DeleteOptions{}).Says("example.com/hold")
 	present(t, s, "Service/web", "Deployment/web")
 	s.Patch("ValidatingWebhookConfiguration/"+s.Namespace, "metadata: {finalizers: null}")

@@ -2,6 +2,7 @@ package apps_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -38,7 +39,9 @@ func TestImmutableFieldIsNamedAndReplacedOnRequest(t *testing.T) {
 			s.Apply(c.before).Settles()
 			uid := s.Get(ref).GetUID()
 			s.Apply(c.after).Fails(report.CauseImmutable, c.field)
-			equal(t, "the diff", summary(diff(t, s, replaceable(c.after))), "replaced x")
+			found := diff(t, s, replaceable(c.after))
+			equal(t, "the diff", summary(found), "replaced x")
+			equal(t, "the diff showing a UID", strings.Contains(found.Changes[0].Unified, "+      batch.kubernetes.io/controller-uid"), false)
 			has(t, s, ref, "metadata.uid", string(uid))
 			s.Apply(replaceable(c.after)).Settles().Did(report.Replaced, ref)
 			s.Apply(replaceable(c.after)).Settles().Did(report.Unchanged, ref)
@@ -73,7 +76,7 @@ func TestInvalidManifestNeverLeadsToADeletion(t *testing.T) {
 	}
 	ours, theirs, uid := read("x"), read("theirs"), s.Get("Job/x").GetUID()
 	kubernetes := s.In("default").Get("Service/kubernetes").Object["spec"].(map[string]any)["clusterIP"].(string)
-	spare := kubernetes + "1" // the lowest addresses are handed out last
+	spare := kubernetes + "1" // the lowest addresses are handed out last // the lowest addresses are handed out last
 	service := func(address string, port, nodePort int32) string {
 		return scenario.Merged(exposed, fmt.Sprintf("spec: {clusterIP: %s, ports: [{port: %d, nodePort: %d}]}", address, port, nodePort))
 	}

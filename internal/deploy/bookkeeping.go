@@ -47,10 +47,10 @@ func (ch *change) recordInput(earlierSteps []report.Step) {
 	switch {
 	case hasWork(in.Plan):
 		r.UnfinishedPlan = in.Plan.Name
-	case in.Plan != nil:
-		r.Run.Steps = earlierSteps
-	default:
+	case in.Plan == nil:
 		r.UnfinishedPlan = ""
+	case r.UnfinishedPlan == "":
+		r.Run.Steps = earlierSteps
 	}
 	if ch.revision.isSettled {
 		return

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/settle/settle/internal/engine"
 	"github.com/settle/settle/internal/graph"
 	"github.com/settle/settle/internal/normalize"
 	"github.com/settle/settle/internal/policy"
@@ -36,6 +37,7 @@ func Delete(ctx context.Context, d Deletion, o Options) (*report.Result, error) 
 		if err = ch.carryOut(ctx, func() error { return ch.settleLeftovers(ctx) }); err == nil {
 			return ch.removeRecord(ctx)
 		}
+		ch.afterFailure(err)
 		ch.record.Dismantling = ch.record.Dismantling || slices.ContainsFunc(ch.removal.doomed, ch.isDismantled)
 		return errors.Join(err, ch.recordEnd(err))
 	})
@@ -78,6 +80,12 @@ func (c *call) workOutDeletion(ctx context.Context, d Deletion) (*change, error)
 	if ch.graph, err = graph.Removal(in); err != nil {
 		return nil, refusef("%w; pass --no-hooks to delete the app without its hooks", err)
 	}
+	ch.kinds.define(planObjects(in.Cleanup))
+	for _, node := range ch.graph.Nodes {
+		if _, known := ch.kinds.Nearest(engine.KindOf(node)); writes(node) && !known {
+			return nil, refusef("%s: %s; pass --no-hooks to delete the app without its hooks", node.Ref, ch.kinds.whyUnknown(engine.KindOf(node)))
+		}
+	}
 	if err := ch.survey.Read(ctx, ch.wantsOf(ch.graph)); err != nil {
 		return nil, err
 	}
@@ -95,7 +103,7 @@ func (ch *change) isDismantled(item policy.Item) bool {
 
 func (ch *change) removalInput(ctx context.Context, d Deletion) (graph.RemovalInput, error) {
 	r := ch.record
-	in := graph.RemovalInput{Live: slices.DeleteFunc(slices.Clone(ch.removal.doomed), ch.isOwnNamespace), Hooks: !d.NoHooks && r.Installed}
+	in := graph.RemovalInput{Live: slices.DeleteFunc(slices.Clone(ch.removal.doomed), ch.isOwnNamespace), Hooks: !d.NoHooks && r.Installed, All: d.All}
 	snapshot, err := ch.lastSnapshot(ctx)
 	if err != nil {
 		return in, err

@@ -1,12 +1,12 @@
 package write
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -114,7 +114,9 @@ func (w *Writer) checkAsNew(ctx context.Context, job Job) (*unstructured.Unstruc
 		standIn := name[:min(len(name), maxStandIn)] + "-dry-run"
 		if preview, err := create(withMetadata(desired, map[string]any{"name": standIn})); err == nil {
 			encoded, _ := json.Marshal(preview.Object) // it was JSON a moment ago
-			return cluster.Decode(bytes.ReplaceAll(encoded, []byte(standIn), []byte(name)))
+			// A Job repeats its UID in its selector, where a new one would only be noise.
+			asOld := strings.NewReplacer(standIn, name, string(preview.GetUID()), string(job.Live.GetUID()))
+			return cluster.Decode([]byte(asOld.Replace(string(encoded))))
 		}
 	}
 	return desired, nil
