@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -67,6 +68,14 @@ func (f looseFields) shortfall(words ...string) string {
 		}
 	}
 	return ""
+}
+
+// isProperFraction reads a count written for display, as in "2/3".
+func isProperFraction(s string) bool {
+	left, right, _ := strings.Cut(s, "/")
+	count, err := strconv.Atoi(left)
+	total, _ := strconv.Atoi(right)
+	return err == nil && count < total
 }
 
 func (f looseFields) totalOf(noun string) (int64, bool) {

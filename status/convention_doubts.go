@@ -68,7 +68,10 @@ func (f looseFields) fieldRaisesDoubt(key string, name phrase, vouched bool) boo
 		if name.namesState() {
 			return words.saysUnsettled()
 		}
-		return !vouched && name.is("message", "reason") && words.tone() == toneBroken
+		if name.has("ready", "replicas", "healthy") {
+			return isProperFraction(value)
+		}
+		return !vouched && name.endsIn("message", "reason") && words.tone() == toneBroken
 	case bool:
 		if value {
 			// A longer name is more often a setting, such as failOpen.

@@ -11,6 +11,8 @@ func TestConventionDoubtsAMixedStatus(t *testing.T) {
 		{"status: {currentVersion: a, targetVersion: b, " + ready + "}", "progressing assumed", "targetVersion is b"},
 		{"spec: {version: v1.3}, status: {version: 1.30.0, " + ready + "}", "progressing assumed", "1.30.0, not v1.3"},
 		{"status: {" + conditionsYAML("Ready=True", "CacheReady=False") + "}", "progressing assumed", "CacheReady=False"},
+		{"status: {scale: {statusReplicas: 2/3}}", "progressing assumed", "statusReplicas is 2/3"},
+		{"status: {scale: {statusReplicas: 3/3}}", "ready", ""},
 		{"status: {failedNodes: [a, b]}", "progressing assumed", "failedNodes lists 2"},
 		{`status: {cacheState: "Failed\e[2J", ` + ready + "}", "progressing assumed", `\x1b[2J`},
 		{"spec: {version: v1.3}, status: {version: 1.3.7, " + ready + "}", "ready", ""},
