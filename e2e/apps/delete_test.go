@@ -1,6 +1,7 @@
 package apps_test
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/settle/settle"
@@ -23,6 +24,9 @@ func TestDeleteKeepsWhatPruneKeeps(t *testing.T) {
 	absent(t, s, "PersistentVolumeClaim/data")
 	present(t, s, "ConfigMap/b")
 	s.DeleteApp().Settles().Warns("there is no app")
+	if found, err := s.Settle.Status(t.Context(), settle.StatusOptions{App: scenario.App}); found != nil || !errors.Is(err, settle.ErrNoApp) {
+		t.Errorf("the status of a deleted app is %+v, %v", found, err)
+	}
 }
 
 func TestAppThatOwnsItsNamespace(t *testing.T) {

@@ -1,6 +1,7 @@
 package apps_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -49,7 +50,7 @@ func TestStatusFollowsARunToItsEnd(t *testing.T) {
 	var final *report.Status
 	watch := s.Go(func(ctx context.Context, onEvent func(settle.Event)) (_ *settle.Result, err error) {
 		final, err = s.Settle.Status(ctx, settle.StatusOptions{App: scenario.App, Watch: true, OnEvent: onEvent})
-		return &settle.Result{Outcome: final.Outcome}, err
+		return &settle.Result{Outcome: cmp.Or(final, &report.Status{}).Outcome}, err
 	}).Sees(func(e settle.Event) bool { return e.Type == report.PlanEvent })
 	widget := "Widget." + s.Group() + "/w"
 	s.Eventually(func() bool { return s.Get(widget) != nil })

@@ -25,6 +25,9 @@ func Status(ctx context.Context, watch bool, o Options) (*report.Status, error) 
 		}
 		return c.followStatus(ctx, r, found)
 	})
+	if found.Outcome == "" { // not even the first look succeeded
+		return nil, err
+	}
 	found.Warnings = result.Warnings
 	return found, err
 }
