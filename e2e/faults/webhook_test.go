@@ -66,9 +66,10 @@ func TestUnreachableWebhookIsRetriedAndDenialIsNot(t *testing.T) {
 func TestSandboxCallsNoWebhookThroughAService(t *testing.T) {
 	s := scenario.New(t)
 	// The Service leads to the test's own server, so nothing else is called even if the guard is broken.
+	// The final dot keeps the name from being exempt as loopback.
 	server := httptest.NewTLSServer(http.NotFoundHandler())
 	t.Cleanup(server.Close)
-	s.Create(`{apiVersion: v1, kind: Service, metadata: {name: hook}, spec: {type: ExternalName, externalName: localhost}}`)
+	s.Create(`{apiVersion: v1, kind: Service, metadata: {name: hook}, spec: {type: ExternalName, externalName: localhost.}}`)
 	s.Create(fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: %s}, webhooks: [{
   name: policy.example.com, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {service: {namespace: %[1]s, name: hook, port: %s}},
   namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}},
