@@ -3,6 +3,7 @@ package speed_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -41,8 +42,8 @@ func services(count int) []string {
 func counted(proxy *testcluster.Proxy) testcluster.Requests {
 	seen := map[string]bool{}
 	return proxy.Requests().Where(func(r testcluster.Request) bool {
-		repeated := r.Method == "PUT" && strings.Contains(r.Path, "/settle.app.") && seen[r.Path]
-		seen[r.Path] = seen[r.Path] || r.Method == "PUT"
+		repeated := r.Method == http.MethodPut && strings.Contains(r.Path, "/settle.app.") && seen[r.Path]
+		seen[r.Path] = seen[r.Path] || r.Method == http.MethodPut
 		return !repeated
 	})
 }
@@ -76,7 +77,7 @@ func TestOneChangeAmongManyWritesOneObject(t *testing.T) {
 	proxy := s.Proxy()
 	documents[1] = scenario.ConfigMap("config1", "changed")
 	s.As(proxy.Config).Apply(documents...).Settles()
-	if applies := proxy.Requests().Where(func(r testcluster.Request) bool { return r.Method == "PATCH" }); len(applies) != 1 {
+	if applies := proxy.Requests().Where(func(r testcluster.Request) bool { return r.Method == http.MethodPatch }); len(applies) != 1 {
 		t.Errorf("want one apply, got:\n%s", applies)
 	}
 }
@@ -87,8 +88,12 @@ func TestSmallAppNeverListsAWholeNamespace(t *testing.T) {
 	slow := scenario.Deployment("slow", "slow")
 	s.As(proxy.Config).Apply(append(services(3), slow)...).Settles()
 
-	reads := proxy.Requests().Where(func(r testcluster.Request) bool { return r.Method == "GET" && strings.HasSuffix(r.Path, "s") && !r.IsDiscovery() })
-	broad := reads.Where(func(r testcluster.Request) bool { return !r.Query.Has("labelSelector") && !r.Query.Has("fieldSelector") })
+	reads := proxy.Requests().Where(func(r testcluster.Request) bool {
+		return r.Method == http.MethodGet && strings.HasSuffix(r.Path, "s") && !r.IsDiscovery()
+	})
+	broad := reads.Where(func(r testcluster.Request) bool {
+		return !r.Query.Has("labelSelector") && !r.Query.Has("fieldSelector")
+	})
 	if len(reads) == 0 || len(broad) > 0 {
 		t.Errorf("of %d lists and watches, these take in strangers:\n%s", len(reads), broad)
 	}

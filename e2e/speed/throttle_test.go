@@ -36,7 +36,10 @@ spec:
   - subjects: [{kind: Group, group: {name: "system:authenticated"}}]
     resourceRules: [{verbs: ["*"], apiGroups: ["*"], resources: ["*"], namespaces: [` + s.Namespace + `]}]
 `)
-	s.Eventually(func() bool { _, reported := s.Get("FlowSchema/narrow").Object["status"].(map[string]any)["conditions"]; return reported })
+	s.Eventually(func() bool {
+		_, reported := s.Get("FlowSchema/narrow").Object["status"].(map[string]any)["conditions"]
+		return reported
+	})
 
 	var throttled atomic.Int64
 	user.Wrap(func(next http.RoundTripper) http.RoundTripper {
