@@ -5,6 +5,8 @@ import (
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/settle/settle/internal/yamlsyntax"
 )
 
 // Setting up the YAML parser costs about as much as parsing a small document, so small ones share a parser.
@@ -49,7 +51,7 @@ func parseTogether(parsers []parser) (done bool) {
 		stream.WriteString("---\n")
 		stream.WriteString(p.document.text)
 	}
-	trees, err := yamlTrees(stream.String())
+	trees, err := yamlsyntax.Trees(stream.String())
 	if err != nil || len(trees) != len(parsers) {
 		return false
 	}

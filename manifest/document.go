@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/settle/settle/internal/textfile"
 )
 
 // document is a part of a file that can be parsed by itself, so that a fault in one hides no other.
@@ -34,7 +36,7 @@ func splitDocuments(text string) []*document {
 		number++
 		end := offset + len(line)
 		// Files that were joined with cat keep their byte-order marks.
-		rest, isMarker := cutMarker(strings.TrimPrefix(line, byteOrderMark))
+		rest, isMarker := cutMarker(strings.TrimPrefix(line, textfile.ByteOrderMark))
 		if isMarker {
 			finish(offset)
 		}

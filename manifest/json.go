@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	kjson "sigs.k8s.io/json"
+
+	"github.com/settle/settle/internal/yamlsyntax"
 )
 
 // looksLikeJSON leaves YAML's flow style, such as {kind: Pod}, to the YAML parser.
@@ -38,7 +40,7 @@ func (p *parser) parseJSON() {
 		}
 		p.objects, p.faults = append(p.objects, part.objects...), append(p.faults, part.faults...)
 	}
-	if err != nil && isTooDeep(err) {
+	if err != nil && yamlsyntax.IsTooDeep(err) {
 		p.failTooDeep(brokenLine)
 	} else if err != nil {
 		// The library's message quotes the input.

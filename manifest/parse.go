@@ -6,9 +6,11 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/settle/settle/internal/textfile"
 )
 
-// Parse reads YAML documents, or JSON objects, arrays and streams, in any encoding that [ToUTF8] takes.
+// Parse reads YAML documents, or JSON objects, arrays and streams, in UTF-8, UTF-16 or UTF-32.
 // The name is the file that origins and errors give.
 //
 // Lists are flattened and empty documents are skipped. Each object needs an apiVersion, a kind, and a name or
@@ -23,9 +25,9 @@ func parse(name string, data []byte) ([]Object, []error) {
 	if len(data) > MaxFileSize {
 		return nil, []error{tooLarge(name)}
 	}
-	text, encoding, ok := transcode(data)
-	if !ok {
-		return nil, []error{&Error{Origin: Origin{File: name, Line: lastLine(text)}, Message: notText(encoding)}}
+	text, err := textfile.ToUTF8(data)
+	if damage, ok := errors.AsType[*textfile.EncodingError](err); ok {
+		return nil, []error{&Error{Origin: Origin{File: name, Line: damage.Line}, Message: damage.Message}}
 	}
 	documents := splitDocuments(unixLines(string(text)))
 	parsers := make([]parser, len(documents))
@@ -46,7 +48,7 @@ func parse(name string, data []byte) ([]Object, []error) {
 }
 
 func tooLarge(name string) error {
-	return &Error{Origin: Origin{File: name}, Message: fmt.Sprintf("larger than the limit of %d MiB; split it into several files", MaxFileSize>>20)}
+	return &Error{Origin: Origin{File: name}, Message: textfile.TooLargeError(MaxFileSize).Error() + "; split it into several files"}
 }
 
 // parser reads one document.

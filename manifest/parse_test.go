@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/manifest"
 )
 
@@ -86,7 +87,7 @@ func TestEncodingsAndLineEnds(t *testing.T) {
 		}
 	}
 	for _, damaged := range []string{"a\n\xe9", "\xff\xfe\n\x00a", "\xff\xfe\n\x00\x00\xd8a\x00"} {
-		if _, err := manifest.ToUTF8([]byte(damaged)); err == nil || !strings.HasPrefix(err.Error(), "line 2: the text is not valid UTF-") {
+		if _, err := textfile.ToUTF8([]byte(damaged)); err == nil || !strings.HasPrefix(err.Error(), "line 2: the text is not valid UTF-") {
 			t.Errorf("%q: got %v", damaged, err)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/settle/settle/internal/yamlsyntax"
 )
 
 // position is where a value stands in its document.
@@ -48,7 +50,7 @@ func (o Object) OriginOf(path ...string) Origin {
 		return origin
 	}
 	d.reparse.Do(func() {
-		if trees, _ := yamlTrees(d.text); len(trees) == 1 {
+		if trees, _ := yamlsyntax.Trees(d.text); len(trees) == 1 {
 			d.tree = trees[0]
 		}
 	})

@@ -1,14 +1,13 @@
 package manifest
 
 import (
-	"bytes"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"github.com/settle/settle/internal/textfile"
 )
 
 // Read parses files, whatever their names, and folders. In a folder it reads the files that end in .yaml, .yml
@@ -46,39 +45,18 @@ func (f *file) read() {
 	if len(f.faults) > 0 {
 		return
 	}
-	data, err := readLimited(f.path)
-	if err != nil {
-		f.faults = []error{err}
-		return
+	switch data, err := textfile.Read(f.path, MaxFileSize); {
+	case errors.Is(err, textfile.TooLargeError(MaxFileSize)):
+		f.faults = []error{tooLarge(f.path)}
+	case err != nil:
+		f.faults = []error{unreadable(f.path, err)}
+	default:
+		f.objects, f.faults = parse(f.path, data)
 	}
-	f.objects, f.faults = parse(f.path, data)
-}
-
-func readLimited(path string) ([]byte, error) {
-	in, err := os.Open(path)
-	if err != nil {
-		return nil, unreadable(path, err)
-	}
-	defer func() { _ = in.Close() }()
-	var data bytes.Buffer
-	if info, err := in.Stat(); err == nil {
-		if info.Size() > MaxFileSize {
-			return nil, tooLarge(path)
-		}
-		data.Grow(int(info.Size()) + bytes.MinRead)
-	}
-	// A pipe has no size to check beforehand.
-	if _, err := data.ReadFrom(io.LimitReader(in, MaxFileSize+1)); err != nil {
-		return nil, unreadable(path, err)
-	}
-	return data.Bytes(), nil
 }
 
 func unreadable(path string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return &Error{Origin: Origin{File: path}, Message: "cannot be read: " + err.Error()}
+	return &Error{Origin: Origin{File: path}, Message: "cannot be read: " + textfile.WithoutPath(err).Error()}
 }
 
 // walker lists the manifests below a folder.
@@ -119,7 +97,7 @@ func (w *walker) folder(path string) {
 }
 
 func (w *walker) entry(path, realPath string, mode fs.FileMode) {
-	isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
+	isManifest := textfile.HasManifestName(path)
 	if mode&fs.ModeSymlink != 0 {
 		info, err := os.Stat(path)
 		if err == nil {

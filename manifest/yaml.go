@@ -1,16 +1,14 @@
 package manifest
 
 import (
-	"errors"
-	"io"
-	"strings"
-
 	"go.yaml.in/yaml/v3"
+
+	"github.com/settle/settle/internal/yamlsyntax"
 )
 
 // parseYAML reports whether the syntax was sound.
 func (p *parser) parseYAML() bool {
-	trees, err := yamlTrees(p.document.text)
+	trees, err := yamlsyntax.Trees(p.document.text)
 	if err != nil {
 		p.failSyntax(err)
 		return false
@@ -19,6 +17,14 @@ func (p *parser) parseYAML() bool {
 		p.readTree(tree)
 	}
 	return true
+}
+
+func (p *parser) failSyntax(err error) {
+	if line, message := yamlsyntax.Explain(p.document.text, err); yamlsyntax.IsTooDeep(err) {
+		p.failTooDeep(line)
+	} else {
+		p.failf(line, "%s", message)
+	}
 }
 
 func (p *parser) readTree(tree *yaml.Node) {
@@ -30,21 +36,6 @@ func (p *parser) readTree(tree *yaml.Node) {
 	c := converter{parser: p}
 	if value := c.value(tree, 1); len(p.faults) == before {
 		p.collect(value, yamlPosition{tree}, nil)
-	}
-}
-
-// yamlTrees reads to the end, as the library would overlook whatever follows a complete value.
-func yamlTrees(text string) ([]*yaml.Node, error) {
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	var trees []*yaml.Node
-	for {
-		var root yaml.Node
-		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
-			return trees, nil
-		} else if err != nil {
-			return nil, err
-		}
-		trees = append(trees, root.Content...)
 	}
 }
 
@@ -134,7 +125,7 @@ func (c *converter) failKey(node *yaml.Node) {
 	switch {
 	case c.aliased > 0:
 	case node.Kind == yaml.MappingNode && node.Style&yaml.FlowStyle != 0:
-		c.failf(node.Line, "%s", templateHint)
+		c.failf(node.Line, "%s", yamlsyntax.TemplateHint)
 	default:
 		c.failf(node.Line, "a key must be a string, a number or a boolean; quote it")
 	}

@@ -8,7 +8,6 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -16,9 +15,11 @@ import (
 	"strings"
 
 	"oras.land/oras-go/v2/registry/remote/retry"
+
+	"github.com/settle/settle/internal/textfile"
 )
 
-// MaxSize bounds one download, and anything else that [ReadAll] reads.
+// MaxSize bounds one download, and anything else that [Files] reads.
 const MaxSize = 128 << 20
 
 const (
@@ -26,7 +27,7 @@ const (
 	maxRedirects = 10
 )
 
-var errTooLarge = fmt.Errorf("larger than the limit of %d MiB", MaxSize>>20)
+const errTooLarge = textfile.TooLargeError(MaxSize)
 
 // Client downloads. The zero value is ready to use.
 type Client struct {
@@ -87,16 +88,7 @@ func (c Client) get(ctx context.Context, target *url.URL, from repository, compr
 	case response.ContentLength > MaxSize:
 		return nil, errTooLarge
 	}
-	return ReadAll(response.Body)
-}
-
-// ReadAll is [io.ReadAll] that stops past [MaxSize].
-func ReadAll(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
-	if len(data) > MaxSize {
-		return nil, errTooLarge
-	}
-	return data, err
+	return textfile.ReadAll(response.Body, MaxSize)
 }
 
 func (c Client) checkScheme(target *url.URL) error {

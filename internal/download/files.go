@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"sync"
+
+	"github.com/settle/settle/internal/textfile"
 )
 
 // Files reads files, pipes and URLs, each only once, since a pipe gives nothing the second time.
@@ -55,15 +55,10 @@ func (f *Files) read(ctx context.Context, name string) ([]byte, error) {
 		if f.Stdin == nil {
 			return nil, errors.New("standard input is not available")
 		}
-		data, err := ReadAll(f.Stdin)
+		data, err := textfile.ReadAll(f.Stdin, MaxSize)
 		return data, PathError("standard input", err)
 	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, PathError(name, err)
-	}
-	defer func() { _ = file.Close() }()
-	data, err := ReadAll(file)
+	data, err := textfile.Read(name, MaxSize)
 	return data, PathError(name, err)
 }
 
@@ -72,8 +67,5 @@ func PathError(name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if inner, ok := errors.AsType[*fs.PathError](err); ok {
-		err = inner.Err
-	}
-	return fmt.Errorf("%s: %w", name, err)
+	return fmt.Errorf("%s: %w", name, textfile.WithoutPath(err))
 }

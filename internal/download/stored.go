@@ -13,7 +13,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/credentials"
 	"sigs.k8s.io/yaml"
 
-	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/internal/textfile"
 )
 
 // repository is an entry of Helm's repositories.yaml.
@@ -47,7 +47,7 @@ func storedRepositories() (repositories, error) {
 	var config struct {
 		Repositories repositories `json:"repositories"`
 	}
-	if data, err = manifest.ToUTF8(data); err != nil || yaml.Unmarshal(data, &config) != nil {
+	if data, err = textfile.ToUTF8(data); err != nil || yaml.Unmarshal(data, &config) != nil {
 		// The parser's message could quote a password.
 		return nil, fmt.Errorf("%s: not a valid list of Helm repositories", file)
 	}

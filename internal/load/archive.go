@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/settle/settle/internal/archive"
+	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/source"
 	"github.com/settle/settle/source/helm"
@@ -57,7 +58,7 @@ func readArchive(fsys fs.FS, name string) ([]manifest.Object, error) {
 				errs = append(errs, fmt.Errorf("%s holds %s at %q, below its top; unpack it, and give that folder to -f", name, f, file))
 				return fs.SkipDir
 			}
-		case !hidden && hasManifestName(file):
+		case !hidden && textfile.HasManifestName(file):
 			data, err := fs.ReadFile(fsys, file)
 			if err != nil {
 				return err

@@ -11,13 +11,10 @@ import (
 
 	"github.com/settle/settle/internal/download"
 	"github.com/settle/settle/internal/text"
+	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/source"
 )
-
-func hasManifestName(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
-}
 
 func isMarker(entry fs.DirEntry) bool { return slices.Contains(markers, entry.Name()) }
 
@@ -89,7 +86,7 @@ func (w *folderWalk) visit(dir string) (paths []string, whole bool) {
 		case isFolder(path, entry):
 			beneath, wholeBeneath := w.visit(path)
 			paths, whole = append(paths, beneath...), whole && wholeBeneath
-		case hasManifestName(path) && entry.Type()&^fs.ModeSymlink == 0:
+		case textfile.HasManifestName(path) && entry.Type()&^fs.ModeSymlink == 0:
 			paths = append(paths, path)
 		}
 	}

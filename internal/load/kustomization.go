@@ -13,6 +13,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/source"
 	"github.com/settle/settle/source/kustomize"
@@ -58,7 +59,7 @@ func (k packedKustomization) checkBases(file string, entry fs.DirEntry, err erro
 	fault := &manifest.Error{Origin: manifest.Origin{File: k.name + "/" + file}}
 	data, err := fs.ReadFile(k.fsys, file)
 	if err == nil {
-		data, err = manifest.ToUTF8(data)
+		data, err = textfile.ToUTF8(data)
 	}
 	var fields struct{ Resources, Bases, Components, Generators, Transformers, Validators []string }
 	if err != nil || yaml.Unmarshal(data, &fields) != nil {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/settle/settle/internal/archive"
 	"github.com/settle/settle/internal/download"
+	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/source"
 	"github.com/settle/settle/source/helm"
@@ -28,16 +29,12 @@ var markers = append([]string{"Chart.yaml", "operator.yaml"}, kustomizationFiles
 
 // formatOf tells what is at the root of fsys. A kustomization comes last: one kept inside a chart is for post-rendering.
 func formatOf(fsys fs.FS) format {
-	isFile := func(name string) bool {
-		info, err := fs.Stat(fsys, name)
-		return err == nil && !info.IsDir()
-	}
 	switch {
 	case helm.Is(fsys):
 		return helmChart
 	case kudo.Is(fsys):
 		return kudoPackage
-	case slices.ContainsFunc(kustomizationFiles, isFile):
+	case kustomize.Is(fsys):
 		return kustomization
 	}
 	return plainManifests
@@ -73,7 +70,7 @@ func (l *loader) recognise(ctx context.Context, arg string) (part, error) {
 	switch {
 	case err != nil:
 		repo, _, storedErr := download.Stored(arg)
-		if repo == "" || hasManifestName(arg) {
+		if repo == "" || textfile.HasManifestName(arg) {
 			return part{}, errors.Join(download.PathError(arg, err), storedErr)
 		}
 		return part{Source: helm.New(arg, o), name: arg, format: helmChart, versioned: true}, nil
@@ -87,7 +84,7 @@ func (l *loader) recognise(ctx context.Context, arg string) (part, error) {
 }
 
 func isChartName(arg string) bool {
-	return !strings.ContainsAny(arg, `/\`) && !strings.HasPrefix(arg, ".") && !hasManifestName(arg)
+	return !strings.ContainsAny(arg, `/\`) && !strings.HasPrefix(arg, ".") && !textfile.HasManifestName(arg)
 }
 
 // formatMarkedBy tells the format of which a file, such as Chart.yaml, is the main one.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/settle/settle/internal/archive"
 	"github.com/settle/settle/internal/download"
-	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/internal/textfile"
 )
 
 // chartFiles is a chart as read. Helm changes a loaded chart while it renders, so each render loads its own from these.
@@ -46,7 +46,7 @@ func readFolder(folder string) (*chartFiles, error) {
 	file := filepath.Join(folder, ignore.HelmIgnore)
 	data, err := os.ReadFile(file)
 	if err == nil {
-		data, err = cleanText(data)
+		data, err = textfile.Clean(data)
 	}
 	if err == nil {
 		rules, err = ignore.Parse(bytes.NewReader(data))
@@ -123,8 +123,9 @@ func (c *chartFiles) addFile(fsys fs.FS, file, name string) error {
 		}
 		return c.addFolder(subchart, ".", name+".unpacked", nil)
 	case isChartText(own):
+		// Charts hash their own rendered text, so line ends alone would otherwise restart pods.
 		// Bytes of another encoding do no harm in a template's comment. Anywhere else, parsing finds them.
-		if clean, err := cleanText(data); err == nil {
+		if clean, err := textfile.Clean(data); err == nil {
 			data = clean
 		}
 	default:
@@ -152,11 +153,4 @@ func isChartText(name string) bool {
 		return true
 	}
 	return strings.HasPrefix(name, "templates/")
-}
-
-// cleanText makes a file the same however it was saved. Charts hash their own rendered text,
-// so line ends alone would otherwise restart pods.
-func cleanText(data []byte) ([]byte, error) {
-	data, err := manifest.ToUTF8(data)
-	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), err
 }

@@ -1,4 +1,9 @@
 // Package helm renders Helm charts with Helm's own template engine. It needs no helm binary.
+//
+// Helm writes warnings to the standard logger of package log, and those about merging values can quote
+// the values. A program whose values may be secret should discard that log, as the settle command does:
+//
+//	log.SetOutput(io.Discard)
 package helm
 
 import (

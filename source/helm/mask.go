@@ -1,10 +1,9 @@
 package helm
 
 import (
-	"cmp"
-	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/settle/settle/internal/text"
 )
 
 // Shorter strings are hardly secrets, and masking them would garble the message.
@@ -30,12 +29,9 @@ func stringsOf(value any) []string {
 // maskValues hides values in a template's error: fail, tpl and others quote their arguments,
 // and nothing says which of a chart's values are secret.
 func maskValues(message string, values []string) string {
-	values = slices.Clone(values)
-	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	for _, value := range values {
-		if len(value) >= shortestMasked {
-			quoted := strconv.Quote(value)
-			message = maskWord(maskWord(message, value), quoted[1:len(quoted)-1])
+	for _, form := range text.SecretForms(values) {
+		if len(form) >= shortestMasked {
+			message = maskWord(message, form)
 		}
 	}
 	return message
@@ -55,7 +51,7 @@ func maskWord(message, word string) string {
 		if strings.Contains(token, "/templates/") && !strings.Contains(word, "/templates/") {
 			out.WriteString(word)
 		} else {
-			out.WriteString("***")
+			out.WriteString(text.Hidden)
 		}
 		message = after
 	}

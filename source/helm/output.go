@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/settle/settle/internal/text"
+	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/source"
 )
@@ -34,7 +35,7 @@ func (o *output) addFile(file string, data []byte) {
 		o.Objects = append(o.Objects, objects...)
 		return
 	}
-	if data, err = cleanText(data); err != nil {
+	if data, err = textfile.Clean(data); err != nil {
 		o.errs = append(o.errs, fmt.Errorf("%s: %w", file, err))
 		return
 	}

@@ -27,9 +27,17 @@ const notesFile = "NOTES.txt"
 func (s *chartSource) render(ctx context.Context, files *chartFiles, supplied valueMap, target source.Target) (source.Input, error) {
 	// Taken now, since templates can change the values.
 	private := stringsOf(supplied)
-	loaded, err := files.load(supplied)
+	// Helm's errors are not wrapped, as they quote values.
+	masked := func(err error) error {
+		return fmt.Errorf("%s: %s", files.name, text.Block(maskValues(err.Error(), private)))
+	}
+	loaded, err := files.load()
 	if err != nil {
 		return source.Input{}, fmt.Errorf("%s: %w", files.name, err)
+	}
+	// This keeps the subcharts that the values enable.
+	if err := chartutil.ProcessDependencies(loaded, supplied); err != nil {
+		return source.Input{}, masked(err)
 	}
 	var out output
 	if loaded.Metadata.Deprecated {
@@ -57,7 +65,7 @@ func (s *chartSource) render(ctx context.Context, files *chartFiles, supplied va
 	const skipHelmsValidation = true
 	top, err := commonutil.ToRenderValuesWithSchemaValidation(loaded, supplied, release, capabilities, skipHelmsValidation)
 	if err != nil {
-		return out.finish(fmt.Errorf("%s: %w", files.name, err))
+		return out.finish(masked(err))
 	}
 	values, err := top.Table("Values")
 	if err == nil {
@@ -74,8 +82,8 @@ func (s *chartSource) render(ctx context.Context, files *chartFiles, supplied va
 	}
 	out.Secrets = cluster.secrets
 	if err != nil {
-		message := maskValues(err.Error(), append(private, cluster.secrets...))
-		return out.finish(fmt.Errorf("%s: %s", files.name, text.Block(message)))
+		private = append(private, cluster.secrets...)
+		return out.finish(masked(err))
 	}
 	for _, name := range slices.Sorted(maps.Keys(rendered)) {
 		if !strings.HasSuffix(name, notesFile) {
@@ -86,8 +94,8 @@ func (s *chartSource) render(ctx context.Context, files *chartFiles, supplied va
 	return out.finish(nil)
 }
 
-// load returns a fresh chart that holds the subcharts that the values enable.
-func (c *chartFiles) load(values valueMap) (*chart.Chart, error) {
+// load returns a fresh chart, with all its subcharts.
+func (c *chartFiles) load() (*chart.Chart, error) {
 	loaded, err := loader.LoadFiles(c.files)
 	if err != nil {
 		return nil, err
@@ -111,7 +119,7 @@ func (c *chartFiles) load(values valueMap) (*chart.Chart, error) {
 		}
 		return nil, fmt.Errorf("the chart depends on %s, which its charts folder lacks; %s", strings.Join(missing, ", "), remedy)
 	}
-	return loaded, chartutil.ProcessDependencies(loaded, values)
+	return loaded, nil
 }
 
 func releaseOf(ctx context.Context, target source.Target, chartName string) (common.ReleaseOptions, error) {

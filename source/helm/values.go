@@ -6,18 +6,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 
-	"go.yaml.in/yaml/v3"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/strvals"
 
 	"github.com/settle/settle/internal/download"
+	"github.com/settle/settle/internal/textfile"
+	"github.com/settle/settle/internal/yamlsyntax"
 	"github.com/settle/settle/manifest"
 )
 
@@ -94,7 +93,7 @@ func (o Options) valuesFile(ctx context.Context, file string) (valueMap, error) 
 		return nil, fmt.Errorf("--values: %w", err)
 	}
 	name := download.Redact(file)
-	if data, err = cleanText(data); err != nil {
+	if data, err = textfile.Clean(data); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	values, err := loader.LoadValues(bytes.NewReader(data))
@@ -107,23 +106,8 @@ func (o Options) valuesFile(ctx context.Context, file string) (valueMap, error) 
 // valuesError finds the place of a fault. Helm counts lines from the start of each document.
 func valuesError(name string, data []byte) error {
 	fault := &manifest.Error{Origin: manifest.Origin{File: name}, Message: "not a YAML map of values"}
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	for {
-		var document yaml.Node
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			return fault
-		}
-		if err == nil {
-			continue
-		}
-		fault.Message = `not valid YAML; quote any value that starts with a special character such as *`
-		// The messages that have a line are the parser's fixed phrases.
-		if rest, ok := strings.CutPrefix(err.Error(), "yaml: line "); ok {
-			line, problem, _ := strings.Cut(rest, ": ")
-			fault.Origin.Line, _ = strconv.Atoi(line)
-			fault.Message = "not valid YAML: " + problem
-		}
-		return fault
+	if _, err := yamlsyntax.Trees(string(data)); err != nil {
+		fault.Origin.Line, fault.Message = yamlsyntax.Explain(string(data), err)
 	}
+	return fault
 }

@@ -71,7 +71,7 @@ func TestFaultyValuesAreReportedTogetherAndNeverPrinted(t *testing.T) {
 		SetJSON:   []string{"key=" + secret, `{"a": ` + secret},
 		SetFile:   []string{"key=absent.txt"},
 		SetString: []string{"list[x]=" + secret},
-	}), "syntax.yaml:4: not valid YAML", "alias.yaml: not valid YAML", "scalar.yaml: not a YAML map", "--values: absent.yaml",
+	}), "syntax.yaml:4: invalid YAML", "alias.yaml:1: invalid YAML: an alias", "scalar.yaml: not a YAML map", "--values: absent.yaml",
 		"--set password=... is not valid", "--set number 2", "--set a.b=... reaches into", "--set-json key=...", "--set-json number 2",
 		"--set-file: absent.txt", "--set-string list[x]=...")
 }

@@ -62,43 +62,13 @@ var nowhere manifest.Origin
 func suggest(name string, known []string) string {
 	const fewNames = 8
 	slices.Sort(known)
-	name = strings.ToLower(name)
-	nearest, least := "", max(2, len(name)/3)+1
-	for _, candidate := range known {
-		if d := editDistance(name, strings.ToLower(candidate), least); d < least {
-			nearest, least = candidate, d
-		}
-	}
-	switch {
-	case nearest != "":
+	switch nearest, found := text.Nearest(name, known, max(2, len(name)/3)); {
+	case found:
 		return fmt.Sprintf("; did you mean %q?", nearest)
 	case len(known) > 0 && len(known) <= fewNames:
 		return "; choose from " + strings.Join(known, ", ")
 	}
 	return ""
-}
-
-// editDistance may return limit for any distance that reaches it.
-func editDistance(a, b string, limit int) int {
-	const longestName = 256
-	if max(len(a)-len(b), len(b)-len(a)) >= limit || len(a) > longestName {
-		return limit
-	}
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }
 
 func names[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

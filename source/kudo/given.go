@@ -1,13 +1,13 @@
 package kudo
 
 import (
-	"io/fs"
 	"maps"
-	"os"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/settle/settle/internal/textfile"
+	"github.com/settle/settle/internal/yamlsyntax"
 	"github.com/settle/settle/manifest"
 )
 
@@ -20,9 +20,9 @@ type setting struct {
 func readGiven(o Options, f *findings) map[string]setting {
 	given := map[string]setting{}
 	for _, file := range o.ParameterFiles {
-		data, err := readAtMost(func() (fs.File, error) { return os.Open(file) }, maxFileSize)
+		data, err := textfile.Read(file, maxFileSize)
 		if err == nil {
-			data, err = cleanText(data)
+			data, err = textfile.Clean(data)
 		}
 		if err != nil {
 			f.failf(manifest.Origin{File: file}, "%v", err)
@@ -47,14 +47,23 @@ func readGiven(o Options, f *findings) map[string]setting {
 	return given
 }
 
-func parseSettings(file string, data []byte) (map[string]setting, []error) {
-	root, faults := parseYAML(file, data)
-	if faults != nil {
-		return nil, faults
+// parseSettings reads every document, so that files which were joined lose nothing. A later one wins.
+func parseSettings(file string, data []byte) (_ map[string]setting, faults []error) {
+	documents, err := yamlsyntax.Trees(string(data))
+	if err != nil {
+		return nil, []error{syntaxFault(file, data, err)}
 	}
-	var nodes map[string]yaml.Node
-	if err := root.Decode(&nodes); err != nil {
-		return nil, yamlFaults(file, err)
+	nodes, room := map[string]yaml.Node{}, newAllowance()
+	for _, document := range documents {
+		root, faults := room.expandMap(file, document)
+		if faults != nil {
+			return nil, faults
+		}
+		var own map[string]yaml.Node
+		if err := root.Decode(&own); err != nil {
+			return nil, yamlFaults(file, err)
+		}
+		maps.Copy(nodes, own)
 	}
 	settings := map[string]setting{}
 	for _, name := range names(nodes) {

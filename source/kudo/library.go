@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/settle/settle/internal/archive"
+	"github.com/settle/settle/internal/textfile"
 )
 
 // library loads a package and its children.
@@ -134,7 +135,7 @@ func openOnDisk(name string) (location, error) {
 }
 
 func openArchive(name string, open func() (fs.File, error)) (location, error) {
-	data, err := readAtMost(open, archive.MaxSize)
+	data, err := textfile.ReadOpened(open, archive.MaxSize)
 	if err != nil {
 		return location{}, fmt.Errorf("%s: %w", name, err)
 	}

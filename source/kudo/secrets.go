@@ -1,12 +1,11 @@
 package kudo
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/settle/settle/internal/text"
 	"github.com/settle/settle/plan"
 )
 
@@ -96,11 +95,9 @@ func (r *run) forgetSecretNames(p *plan.Plan) {
 
 // scrub masks secrets in a message that a template or a parser wrote.
 func (r *run) scrub(message string) string {
-	longestFirst := slices.SortedFunc(slices.Values(r.secrets), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	var pairs []string
-	for _, secret := range longestFirst {
-		quoted := strconv.Quote(secret)
-		pairs = append(pairs, quoted[1:len(quoted)-1], "***", secret, "***")
+	for _, form := range text.SecretForms(r.secrets) {
+		pairs = append(pairs, form, text.Hidden)
 	}
 	return strings.NewReplacer(pairs...).Replace(message)
 }

@@ -64,7 +64,7 @@ func TestUnreadablePackages(t *testing.T) {
 		"name: a\ntasks: {a: b}": "operator.yaml:2: expected a list",
 		"name: [a]":              "operator.yaml:1: expected a single value",
 		"name: a\nplans: [a]":    "operator.yaml:2: expected a map",
-		"name: a\n b: c":         "operator.yaml:2: not valid YAML",
+		"name: a\n b: c":         "operator.yaml:2: invalid YAML",
 		"a: &a [*a]":             "passes the limit",
 		bomb:                     "passes the limit",
 	} {
@@ -229,7 +229,7 @@ func TestPipeFaults(t *testing.T) {
 		{"name: out, mountPath", "name: other, mountPath", "must mount its emptyDir"},
 		{"/out", "/ou", "operator.yaml:9: the file /out/tls.key must lie under /ou"},
 		{"kind: Pod", "kind: Job", "must be one Pod"},
-		{"kind: Pod", "kind: Pod: x", "pod.yaml:2: after rendering: not valid YAML"},
+		{"kind: Pod", "kind: Pod: x", "pod.yaml:2: after rendering: invalid YAML"},
 	} {
 		_, err := offline(piped.edit("templates/pod.yaml", c[0], c[1]), with())
 		wantError(t, err, c[2])

@@ -79,7 +79,7 @@ func TestFaultsComeTogetherWithoutValues(t *testing.T) {
 		"COUNT must be a whole number", "RATIO must be a number", "FLAG must be true or false", "LIST must be a YAML list", "MAP must be a YAML map",
 		"values.yaml:2: the parameter MODE must be one of a, b", "values.yaml:3: the parameter RATIO has no value",
 		`no parameter count; did you mean "COUNT"?`, "-p number 7 must be NAME=VALUE", "-p NEEDED has no value",
-		"names no anchor", "must be a map of names to values", "absent.yaml: ", "pkg/templates/a.yaml:6: ", "error calling fail: ***")
+		"names no earlier anchor", "must be a map of names to values", "absent.yaml: ", "pkg/templates/a.yaml:6: ", "error calling fail: ***")
 	if strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("a value is shown:\n%v", err)
 	}

@@ -1,10 +1,7 @@
 package kudo
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"regexp"
 	"slices"
@@ -14,6 +11,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/settle/settle/internal/textfile"
+	"github.com/settle/settle/internal/yamlsyntax"
 	"github.com/settle/settle/manifest"
 )
 
@@ -25,56 +24,50 @@ const (
 
 // readText returns a file as UTF-8 with Unix line ends, so that how it was saved changes no object and no digest.
 func readText(fsys fs.FS, name string) ([]byte, error) {
-	data, err := readAtMost(func() (fs.File, error) { return fsys.Open(name) }, maxFileSize)
+	data, err := textfile.ReadOpened(func() (fs.File, error) { return fsys.Open(name) }, maxFileSize)
 	if err != nil {
 		return nil, err
 	}
-	return cleanText(data)
-}
-
-func cleanText(data []byte) ([]byte, error) {
-	data, err := manifest.ToUTF8(data)
-	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), err
-}
-
-// readAtMost leaves the path out of its errors, as callers give the origin.
-func readAtMost(open func() (fs.File, error), limit int) (data []byte, err error) {
-	file, err := open()
-	if err == nil {
-		data, err = io.ReadAll(io.LimitReader(file, int64(limit)+1))
-		_ = file.Close()
-	}
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, pathError.Err
-	}
-	if len(data) > limit {
-		return nil, fmt.Errorf("larger than the limit of %d MiB", limit>>20)
-	}
-	return data, err
+	return textfile.Clean(data)
 }
 
 // parseYAML returns the first document as a map without aliases. Of repeated keys the last wins, as in KUDO.
 func parseYAML(file string, data []byte) (*yaml.Node, []error) {
 	var document yaml.Node
 	if err := yaml.Unmarshal(data, &document); err != nil {
-		return nil, yamlFaults(file, err)
+		return nil, []error{syntaxFault(file, data, err)}
 	}
-	if len(document.Content) == 0 || document.Content[0].Tag == "!!null" {
+	if len(document.Content) == 0 {
 		return &yaml.Node{Kind: yaml.MappingNode}, nil
 	}
-	room := allowance{nodes: maxNodes, bytes: maxFileSize}
-	root := room.expand(document.Content[0], 0)
+	return newAllowance().expandMap(file, document.Content[0])
+}
+
+func syntaxFault(file string, data []byte, err error) error {
+	line, message := yamlsyntax.Explain(string(data), err)
+	return faultf(manifest.Origin{File: file, Line: line}, "%s", message)
+}
+
+// allowance is what is left of the limits on one file.
+type allowance struct{ nodes, bytes int }
+
+func newAllowance() *allowance { return &allowance{nodes: maxNodes, bytes: maxFileSize} }
+
+// expandMap takes an empty document for an empty map.
+func (a *allowance) expandMap(file string, document *yaml.Node) (*yaml.Node, []error) {
+	if document.Tag == "!!null" {
+		return &yaml.Node{Kind: yaml.MappingNode}, nil
+	}
+	root := a.expand(document, 0)
 	at := manifest.Origin{File: file, Line: root.Line}
 	switch {
-	case room.spent():
+	case a.spent():
 		return nil, []error{faultf(at, "passes the limit of %d values, %d MiB or %d levels of nesting", maxNodes, maxFileSize>>20, manifest.MaxDepth)}
 	case root.Kind != yaml.MappingNode:
 		return nil, []error{faultf(at, "must be a map of names to values")}
 	}
 	return root, nil
 }
-
-type allowance struct{ nodes, bytes int }
 
 func (a *allowance) spent() bool { return a.nodes < 0 || a.bytes < 0 }
 
@@ -149,9 +142,9 @@ func yamlFaults(file string, err error) (faults []error) {
 		case strings.HasPrefix(message, "unknown anchor"):
 			message = "a value begins with * and names no anchor; quote it"
 		case strings.ContainsAny(message, "`\"{"):
-			message = "not valid YAML"
+			message = "invalid YAML"
 		default:
-			message = "not valid YAML: " + message
+			message = "invalid YAML: " + message
 		}
 		faults = append(faults, faultf(manifest.Origin{File: file, Line: line}, "%s", message))
 	}

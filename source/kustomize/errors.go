@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"cmp"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -12,8 +11,6 @@ import (
 	"github.com/settle/settle/internal/text"
 	"github.com/settle/settle/manifest"
 )
-
-const hidden = "(hidden)"
 
 // quotations matches the places where kustomize prints its input: a patch, an object, a literal or a part of one.
 var quotations = sync.OnceValue(func() *regexp.Regexp {
@@ -44,22 +41,21 @@ func (f *files) explain(err error) error {
 		message = "a generator's env file is not UTF-8; save it as UTF-8"
 	default:
 		message = strings.ReplaceAll(message, f.root+string(filepath.Separator), filepath.Clean(f.dir)+string(filepath.Separator))
-		message = text.Line(mask(quotations().ReplaceAllLiteralString(message, hidden), f.secrets()))
+		message = text.Line(mask(quotations().ReplaceAllLiteralString(message, text.Hidden), f.secrets()))
 	}
 	return &manifest.Error{Origin: manifest.Origin{File: kustomizationIn(f.dir)}, Message: message}
 }
 
 // mask hides a short value only where it stands as a word, or "a" would take the whole message with it.
 func mask(message string, secrets map[string]bool) string {
-	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
-	for _, secret := range slices.SortedFunc(maps.Keys(secrets), longestFirst) {
-		if secret == "" || !strings.Contains(message, secret) {
+	for _, secret := range text.SecretForms(slices.Collect(maps.Keys(secrets))) {
+		if !strings.Contains(message, secret) {
 			continue
 		}
 		if len(secret) >= 6 {
-			message = strings.ReplaceAll(message, secret, hidden)
+			message = strings.ReplaceAll(message, secret, text.Hidden)
 		} else if word, err := regexp.Compile(`(^|\W)` + regexp.QuoteMeta(secret) + `(\W|$)`); err == nil {
-			message = word.ReplaceAllString(message, "${1}"+hidden+"${2}")
+			message = word.ReplaceAllString(message, "${1}"+text.Hidden+"${2}")
 		}
 	}
 	return message

@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/yaml"
 
+	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/manifest"
 )
 
@@ -69,7 +69,7 @@ func (f *files) shown(path string) string {
 // ReadFile gives a faulty manifest as empty, so that the build goes on to find the faults of others.
 func (f *files) ReadFile(path string) ([]byte, error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > manifest.MaxFileSize {
-		return nil, f.fail(path, fmt.Sprintf("larger than the limit of %d MiB", manifest.MaxFileSize>>20))
+		return nil, f.fail(path, textfile.TooLargeError(manifest.MaxFileSize).Error())
 	}
 	data, err := f.FileSystem.ReadFile(path)
 	if err != nil {
@@ -85,7 +85,7 @@ func (f *files) ReadFile(path string) ([]byte, error) {
 	default:
 		return data, nil
 	}
-	if data, err = manifest.ToUTF8(data); err != nil {
+	if data, err = textfile.ToUTF8(data); err != nil {
 		return nil, f.fail(path, err.Error())
 	}
 	if isKustomization(path) {

@@ -1,12 +1,14 @@
 // Package kustomize builds a kustomization in-process, with the result of `kustomize build`.
 //
 // As there, plugins and Helm charts are turned off, and a base in a Git repository is fetched with the git program.
+// kustomize's library writes its notices of deprecated fields to [os.Stderr], and its other warnings to the standard logger.
 package kustomize
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,14 +23,17 @@ import (
 	"github.com/settle/settle/source"
 )
 
-// Is reports whether the folder holds a kustomization.
-func Is(dir string) bool { return kustomizationIn(dir) != "" }
+// Is reports whether a kustomization is at the root of fsys.
+func Is(fsys fs.FS) bool { return kustomizationName(fsys) != "" }
 
 func kustomizationIn(dir string) string {
+	return filepath.Join(dir, kustomizationName(os.DirFS(filepath.Clean(dir))))
+}
+
+func kustomizationName(fsys fs.FS) string {
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
-		path := filepath.Join(dir, name)
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
-			return path
+		if info, err := fs.Stat(fsys, name); err == nil && !info.IsDir() {
+			return name
 		}
 	}
 	return ""
@@ -63,7 +68,7 @@ func New(dir string) source.Source {
 }
 
 func build(dir string) ([]manifest.Object, error) {
-	if !Is(dir) {
+	if !Is(os.DirFS(filepath.Clean(dir))) {
 		return nil, &manifest.Error{Origin: manifest.Origin{File: dir}, Message: "no kustomization.yaml is in this folder"}
 	}
 	files := newFiles(dir, true)

@@ -168,7 +168,7 @@ func TestErrorsExplainAndHideSecrets(t *testing.T) {
 func TestIs(t *testing.T) {
 	tree{"a/kustomization.yml": "", "b/Kustomization": "", "c/kustomization.yaml/x": "", "d/web.yaml": ""}.enter(t)
 	for dir, want := range map[string]bool{"a": true, "b": true, "c": false, "d": false, "absent": false} {
-		if got := kustomize.Is(dir); got != want {
+		if got := kustomize.Is(os.DirFS(dir)); got != want {
 			t.Errorf("Is(%q) = %v", dir, got)
 		}
 	}

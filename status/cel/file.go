@@ -1,16 +1,14 @@
 package cel
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/settle/settle/internal/text"
+	"github.com/settle/settle/internal/textfile"
+	"github.com/settle/settle/internal/yamlsyntax"
 	"github.com/settle/settle/manifest"
 )
 
@@ -73,20 +71,19 @@ func parseFile(name string, data []byte) ([]located, error) {
 	if len(data) > maxFileSize {
 		return nil, whole.errorf("a rule file may be at most 1 MiB")
 	}
-	data, err := manifest.ToUTF8(data)
+	data, err := textfile.ToUTF8(data)
 	if err != nil {
 		return nil, whole.errorf("%v", err)
 	}
 	file.lines = strings.Split(string(data), "\n")
+	documents, err := yamlsyntax.Trees(string(data))
+	if err != nil {
+		line, message := yamlsyntax.Explain(string(data), err)
+		return nil, located{&yaml.Node{Line: line}, file}.errorf(`%s (an expression that starts with a quote or "!" must be quoted)`, message)
+	}
 	var entries []located
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
-		document := located{new(yaml.Node), file}
-		if err := decoder.Decode(document.Node); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, syntaxError(file, err)
-		}
-		list := ruleList(document.at(0))
+	for _, document := range documents {
+		list := ruleList(located{document, file})
 		if list.Tag == "!!null" {
 			continue
 		}
@@ -112,14 +109,4 @@ func ruleList(document located) located {
 		return list
 	}
 	return document
-}
-
-func syntaxError(file *sourceFile, err error) error {
-	place, message := located{new(yaml.Node), file}, strings.TrimPrefix(err.Error(), "yaml: ")
-	if rest, found := strings.CutPrefix(message, "line "); found {
-		number, detail, _ := strings.Cut(rest, ": ")
-		place.Line, _ = strconv.Atoi(number)
-		message = detail
-	}
-	return place.errorf(`bad YAML: %s; an expression with ": " in it, or a quote or "!" at its start, must be quoted`, message)
 }

@@ -98,7 +98,7 @@ func TestBadRuleFiles(t *testing.T) {
 		head:                                    "rules.yaml:1: the rule needs an expression",
 		head + "  curent: 'true'\n":             `rules.yaml:2: unknown key "curent"`,
 		head + "  current: a ==\n":              "rules.yaml:2: current: bad CEL",
-		head + "  current: a ? b : c\n":         "rules.yaml:2: bad YAML",
+		head + "  current: a ? b : c\n":         "rules.yaml:2: invalid YAML",
 		head + "  current: !has(a.b)\n":         "rules.yaml:2: current starts with",
 		head + "  current: ! has(a.b)\n":        "rules.yaml:2: current starts with",
 		head + "  current: [a]\n":               "rules.yaml:2: current must be a string",
@@ -109,7 +109,7 @@ func TestBadRuleFiles(t *testing.T) {
 		widgetRules + widgetRules:               "rules.yaml:6: line 1 has a rule for Widget.example.com already",
 		strings.Repeat("#", maxFileSize+1):      "at most 1 MiB",
 		strings.Repeat("- a\n", maxRules+1):     "at most 1000 rules",
-		strings.Repeat("[", 20000):              "bad YAML",
+		strings.Repeat("[", 20000):              "invalid YAML",
 		widgetRules + head + "  current: a b\n": "rules.yaml:7",
 	} {
 		r := installed()

@@ -1,4 +1,4 @@
-package manifest
+package textfile
 
 import (
 	"bytes"
@@ -8,24 +8,27 @@ import (
 	"unicode/utf8"
 )
 
-const byteOrderMark = "\uFEFF"
+// ByteOrderMark is how UTF-8 spells the mark.
+const ByteOrderMark = "\uFEFF"
 
 // ToUTF8 returns text as UTF-8 with no byte-order mark. It reads UTF-8, UTF-16 and UTF-32, with or
-// without a mark. Bytes that are none of these are an error, as a guess would change values silently.
+// without a mark. Bytes that are none of these are an [EncodingError], as a guess would change values silently.
 // The result may share memory with data.
 func ToUTF8(data []byte) ([]byte, error) {
 	text, encoding, ok := transcode(data)
 	if !ok {
-		return nil, fmt.Errorf("line %d: %s", lastLine(text), notText(encoding))
+		return nil, &EncodingError{Line: 1 + bytes.Count(text, []byte("\n")), Message: "the text is not valid " + encoding + "; save the file as UTF-8"}
 	}
 	return text, nil
 }
 
-func notText(encoding string) string {
-	return "the text is not valid " + encoding + "; save the file as UTF-8"
+// EncodingError says where a file stops being text.
+type EncodingError struct {
+	Line    int
+	Message string
 }
 
-func lastLine(text []byte) int { return 1 + bytes.Count(text, []byte("\n")) }
+func (e *EncodingError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
 
 // transcode returns the text before the fault when it is not ok.
 func transcode(data []byte) (text []byte, encoding string, ok bool) {
@@ -36,8 +39,8 @@ func transcode(data []byte) (text []byte, encoding string, ok bool) {
 		text, ok = decodeWide(data, width, order)
 	}
 	// A tool that does not know of the mark keeps it, and may add its own.
-	for bytes.HasPrefix(text, []byte(byteOrderMark)) {
-		text = text[len(byteOrderMark):]
+	for bytes.HasPrefix(text, []byte(ByteOrderMark)) {
+		text = text[len(ByteOrderMark):]
 	}
 	return text, fmt.Sprintf("UTF-%d", 8*width), ok
 }

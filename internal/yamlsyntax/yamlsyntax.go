@@ -1,26 +1,43 @@
-package manifest
+// Package yamlsyntax parses YAML into trees, and explains a syntax error without quoting the input.
+package yamlsyntax
 
 import (
+	"errors"
+	"io"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
-const templateHint = "{{ }} looks like a template that was not rendered; render it first, or quote the value"
+// TemplateHint is the remedy for "{{" in YAML.
+const TemplateHint = "{{ }} looks like a template that was not rendered; render it first, or quote the value"
 
 // searchBudget bounds the bytes of a document that is parsed again and again to find its faulty line.
 const searchBudget = 1 << 20
 
-// failSyntax rewords the YAML library's error. Its messages are fixed text, but for the one about anchors.
-func (p *parser) failSyntax(err error) {
-	line, problem := splitYAMLError(err)
-	lines := slices.Collect(strings.Lines(p.document.text))
-	if isTooDeep(err) {
-		p.failTooDeep(line)
-		return
+// Trees returns the top node of each document. It reads to the end, as the library would overlook whatever follows a complete value.
+func Trees(text string) ([]*yaml.Node, error) {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	var trees []*yaml.Node
+	for {
+		var root yaml.Node
+		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
+			return trees, nil
+		} else if err != nil {
+			return nil, err
+		}
+		trees = append(trees, root.Content...)
 	}
-	if len(p.document.text) <= searchBudget {
+}
+
+// Explain places and rewords the error that parsing the text gave. The library's messages are fixed text, but for the one about anchors.
+func Explain(text string, err error) (line int, message string) {
+	line, problem := splitYAMLError(err)
+	lines := slices.Collect(strings.Lines(text))
+	if len(text) <= searchBudget && !IsTooDeep(err) {
 		line = firstFaultyLine(lines, err)
 	}
 	line = min(line, len(lines))
@@ -29,11 +46,11 @@ func (p *parser) failSyntax(err error) {
 	} else if hint := syntaxHint(problem, lines[:line]); hint != "" {
 		problem += "; " + hint
 	}
-	p.failf(line, "invalid YAML: %s", problem)
+	return line, "invalid YAML: " + problem
 }
 
-// isTooDeep knows the words in which both the YAML and the JSON library give up, far beyond MaxDepth.
-func isTooDeep(err error) bool { return strings.Contains(err.Error(), "exceeded max depth") }
+// IsTooDeep knows the words in which both the YAML and the JSON library give up, at 10,000 levels.
+func IsTooDeep(err error) bool { return strings.Contains(err.Error(), "exceeded max depth") }
 
 func splitYAMLError(err error) (line int, problem string) {
 	problem = strings.TrimPrefix(err.Error(), "yaml: ")
@@ -57,7 +74,7 @@ func firstFaultyLine(lines []string, fault error) int {
 		return line
 	}
 	return 1 + sort.Search(len(lines)-1, func(i int) bool {
-		_, err := yamlTrees(strings.Join(lines[:i+1], ""))
+		_, err := Trees(strings.Join(lines[:i+1], ""))
 		return err != nil && err.Error() == fault.Error()
 	})
 }
@@ -78,7 +95,7 @@ func syntaxHint(problem string, lines []string) string {
 	case strings.HasPrefix(line, "<<<<<<<"), strings.HasPrefix(line, "======="), strings.HasPrefix(line, ">>>>>>>"):
 		return "resolve the merge conflict"
 	case strings.Contains(line, "{{"):
-		return templateHint
+		return TemplateHint
 	case strings.Contains(problem, "end of stream"):
 		return "close the quote"
 	case strings.Contains(problem, "mapping values"):
