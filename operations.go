@@ -55,7 +55,8 @@ func (c *Client) Wait(ctx context.Context, options WaitOptions) (*Result, error)
 }
 
 // Status returns the app's run in progress or last finished, and the verdict on each of its objects now.
-// An app that is unwell is no error.
+// An app that is unwell is no error. The status is nil if the app could not be read at all; a watch that
+// is cut short returns the last one that it saw, with the error.
 func (c *Client) Status(ctx context.Context, options StatusOptions) (*report.Status, error) {
 	return deploy.Status(ctx, options.Watch, c.resolve(options.App, options.Namespace, options.Patience, options.OnEvent))
 }

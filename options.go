@@ -16,8 +16,8 @@ const (
 	DefaultHistory     = 10
 )
 
-// None asks for no time at all, in options where zero means the default.
-const None time.Duration = -1
+// NoTime asks for no time at all, in options where zero means the default. It does not lift a limit.
+const NoTime time.Duration = -1
 
 // Patience says how long to wait, and for what.
 type Patience struct {
@@ -62,7 +62,8 @@ type ApplyOptions struct {
 	// UpgradeAPIs converts objects of removed API versions, where their meaning can be kept.
 	UpgradeAPIs bool
 
-	// RollbackOnFailure returns to the last good revision. The error still reports the failure.
+	// RollbackOnFailure returns to the last good revision, and removes only what the failed run has made.
+	// The error still reports the failure.
 	RollbackOnFailure bool
 	// LockTimeout is how long to wait for another run of the app.
 	LockTimeout time.Duration

@@ -43,11 +43,13 @@ type Status struct {
 
 // Revision is one distinct input that an app was given.
 type Revision struct {
-	Number  int       `json:"number"`
-	Outcome Outcome   `json:"outcome"`
-	By      string    `json:"by"`
-	Time    time.Time `json:"time"`
-	Objects int       `json:"objects"`
+	Number  int     `json:"number"`
+	Outcome Outcome `json:"outcome"`
+	// Unverified is set while the revision has only been written, by runs that did not wait for it to work.
+	Unverified bool      `json:"unverified,omitempty"`
+	By         string    `json:"by"`
+	Time       time.Time `json:"time"`
+	Objects    int       `json:"objects"`
 	// Description reads "install", "upgrade", "rollback to 3" or "plan backup".
 	Description string `json:"description"`
 }

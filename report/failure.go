@@ -47,12 +47,17 @@ type Failure struct {
 	Command string `json:"command,omitempty"`
 }
 
+// Error is one line: the object, what is wrong, and the remedy if there is one.
 func (f *Failure) Error() string {
-	if f.Object == (manifest.Ref{}) {
-		return f.Message
+	line := f.Message
+	if f.Remedy != "" {
+		line += "; " + f.Remedy
 	}
-	if f.TimedOut {
-		return f.Object.String() + " timed out: " + f.Message
+	switch {
+	case f.Object == (manifest.Ref{}):
+		return line
+	case f.TimedOut:
+		return f.Object.String() + " timed out: " + line
 	}
-	return f.Object.String() + " failed: " + f.Message
+	return f.Object.String() + " failed: " + line
 }

@@ -46,3 +46,28 @@ func TestHistoryIsTrimmedButForTheLastGoodRevision(t *testing.T) {
 	s.Rollback(0).Settles()
 	equal(t, "settle's Secrets", stored(s), 1+2)
 }
+
+func TestRollbackAfterAFailureRemovesOnlyWhatThatRunMade(t *testing.T) {
+	s := scenario.New(t)
+	s.Apply(a, b).Settles()
+	s.With(func(o *settle.ApplyOptions) { o.NoPrune = true }).Apply(a).Settles()
+	s.Create(scenario.ConfigMap("adopted", "1"))
+	careful := s.With(func(o *settle.ApplyOptions) { o.RollbackOnFailure, o.Adopt = true, true })
+	run := careful.Apply(a, scenario.ConfigMap("adopted", "1"), scenario.Job("bad", "fail")).Ends(report.Failed)
+	equal(t, "the revision restored", run.Result.RolledBackTo, 2)
+	present(t, s, "ConfigMap/b", "ConfigMap/adopted")
+	absent(t, s, "Job/bad")
+
+	equal(t, "the revision restored after a rollback", careful.Rollback(3).Ends(report.Failed).Result.RolledBackTo, 4)
+}
+
+func TestRollbackPrefersARevisionThatWasSeenToWork(t *testing.T) {
+	s := scenario.New(t)
+	hasty, version := s.With(func(o *settle.ApplyOptions) { o.NoWait = true }), func(value string) string { return scenario.ConfigMap("a", value) }
+	hasty.Apply(version("verified later")).Settles()
+	s.Apply(version("verified later")).Settles()
+	hasty.Apply(version("unverified")).Settles()
+	s.Apply(version("last")).Settles()
+	s.Rollback(0).Settles()
+	has(t, s, "ConfigMap/a", "data.value", "verified later")
+}

@@ -19,7 +19,8 @@ import (
 	"github.com/settle/settle/report"
 )
 
-// serveWebhook has the namespace's ConfigMaps admitted by a webhook that denies those named "denied", and drops the first calls for "flaky".
+// serveWebhook has the namespace's ConfigMaps admitted by a webhook that denies those named "denied",
+// lets none named "frozen" change, and drops the first calls for "flaky".
 func serveWebhook(t *testing.T, s *scenario.Scenario) (flakyCalls, deniedCalls *atomic.Int64) {
 	t.Helper()
 	flakyCalls, deniedCalls = new(atomic.Int64), new(atomic.Int64)
@@ -34,6 +35,8 @@ func serveWebhook(t *testing.T, s *scenario.Scenario) (flakyCalls, deniedCalls *
 		switch name := review.Request.Name; {
 		case name == "flaky" && flakyCalls.Add(1) <= 3:
 			panic(http.ErrAbortHandler)
+		case name == "frozen" && review.Request.Operation == admissionv1.Update:
+			review.Response.Allowed, review.Response.Result = false, &metav1.Status{Code: http.StatusForbidden, Message: "data.value is immutable"}
 		case name == "denied":
 			deniedCalls.Add(1)
 			review.Response.Allowed, review.Response.Result = false, &metav1.Status{Code: http.StatusInternalServerError, Message: "against policy"}
@@ -45,7 +48,7 @@ func serveWebhook(t *testing.T, s *scenario.Scenario) (flakyCalls, deniedCalls *
 	s.Create(fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: %s}, webhooks: [{
   name: policy.example.com, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {url: %q, caBundle: %q},
   namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}},
-  rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}]}]}`, s.Namespace, server.URL, base64.StdEncoding.EncodeToString(ca)))
+  rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [configmaps]}]}]}`, s.Namespace, server.URL, base64.StdEncoding.EncodeToString(ca)))
 	s.Eventually(func() bool {
 		s.Create("{apiVersion: v1, kind: ConfigMap, metadata: {generateName: probe-}}")
 		return active.Load()
@@ -61,6 +64,15 @@ func TestUnreachableWebhookIsRetriedAndDenialIsNot(t *testing.T) {
 	if flakyCalls.Load() != 4 || deniedCalls.Load() != 1 {
 		t.Errorf("%d calls got through an outage of 3, and %d were denied", flakyCalls.Load(), deniedCalls.Load())
 	}
+}
+
+func TestFieldFrozenByAWebhook(t *testing.T) {
+	s := scenario.New(t)
+	serveWebhook(t, s)
+	s.Apply(scenario.ConfigMap("frozen", "1")).Settles()
+	changed := scenario.ConfigMap("frozen", "2")
+	s.Apply(changed).Fails(report.CauseImmutable, "data.value", "settle.dev/replace")
+	s.Apply(scenario.Annotated(changed, "settle.dev/replace", "on-immutable")).Settles().Did(report.Replaced, "ConfigMap/frozen")
 }
 
 func TestSandboxCallsNoWebhookThroughAService(t *testing.T) {

@@ -23,7 +23,8 @@ func TestDeleteRemovesWhatCleanupMadeExceptClaims(t *testing.T) {
 	s := scenario.New(t)
 	ran(t, s.StartFrom(withCleanup(scenario.Job("farewell", "1")+"\n---\n"+scenario.Claim("copy")).given()), "deploy").Without("farewell")
 
-	s.DeleteApp().Settles().InSequence("ready Job/farewell", "deleted ConfigMap/config")
+	s.DeleteApp().Settles().InSequence("ready Job/farewell", "deleted ConfigMap/config").
+		Did(report.Kept, "PersistentVolumeClaim/copy").Warns("it may hold data")
 	wantAbsent(t, s, "Job/farewell", "ConfigMap/config")
 	if claim := s.Get("PersistentVolumeClaim/copy"); claim == nil || claim.GetDeletionTimestamp() != nil {
 		t.Error("the claim that cleanup made was deleted without --all")

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -49,12 +50,19 @@ func TestPipe(t *testing.T) {
 	for pipe, complaint := range map[string]string{
 		"file: /out/absent": "No such file", "file: /out/large": "larger than", "envFile: /out/prose": "line 2", "envFile: /out/latin1": "UTF-8",
 	} {
-		run := s.StartFrom(piping("{"+pipe+", kind: ConfigMap, key: a}").given()).Fails(report.CauseTaskFailed, complaint).Error()
+		run := s.StartFrom(piping("{"+pipe+", kind: ConfigMap, key: a}").given()).Fails(report.CauseTaskFailed, complaint).Message
 		if strings.Contains(run, "hunter2") {
 			t.Errorf("the file's content was shown: %s", run)
 		}
 		wantAbsent(t, s, "ConfigMap/user", "ConfigMap/"+result+"a")
 	}
+
+	// Each try at an exec offers two protocols.
+	proxy := s.Proxy()
+	isExec := func(r testcluster.Request) bool { return strings.HasSuffix(r.Path, "/exec") }
+	proxy.Intercept(testcluster.FirstN(4, isExec, testcluster.Status(http.StatusServiceUnavailable)))
+	ran(t, s.As(proxy.Config).StartFrom(piping("{file: /out/env, kind: ConfigMap, key: a}").given()), "deploy")
+	s.DeleteApp().Settles()
 
 	ran(t, s.StartFrom(piping(`{file: /out/key, kind: Secret, key: a}, {file: /out/key, kind: ConfigMap, key: b},
   {envFile: /out/env, kind: Secret, key: c}, {envFile: /out/env, kind: ConfigMap, key: d}`).given()), "deploy")

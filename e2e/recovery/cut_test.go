@@ -64,9 +64,9 @@ func start(s *scenario.Scenario, input values) *scenario.Run {
 }
 
 // cutOff reports false for a run that had fewer writes, and so ended by itself.
-func cutOff(ctx context.Context, s *scenario.Scenario, proxy *testcluster.Proxy, input values, k *knife) bool {
+func cutOff(ctx context.Context, s *scenario.Scenario, proxy *testcluster.Proxy, begin func(*scenario.Scenario) *scenario.Run, k *knife) bool {
 	proxy.Intercept(k.intercept)
-	run := start(s.As(proxy.Config), input)
+	run := begin(s.As(proxy.Config))
 	ctx, ended := context.WithCancel(ctx)
 	go func() {
 		defer ended()
@@ -113,12 +113,12 @@ func TestRunCutOffAtEveryWrite(t *testing.T) {
 		for _, carriedOut := range []bool{false, true} {
 			t.Run(fmt.Sprintf("%s, carried out %t", c.name, carriedOut), func(t *testing.T) {
 				s := scenario.New(t)
-				proxy := s.Proxy()
+				proxy, begin := s.Proxy(), func(s *scenario.Scenario) *scenario.Run { return start(s, c.cut) }
 				for write := 1; ; write++ {
 					if c.before != nil {
 						start(s, c.before).Settles()
 					}
-					if !cutOff(t.Context(), s, proxy, c.cut, &knife{left: write, carriedOut: carriedOut, onCut: make(chan struct{})}) {
+					if !cutOff(t.Context(), s, proxy, begin, &knife{left: write, carriedOut: carriedOut, onCut: make(chan struct{})}) {
 						if write <= len(c.cut)+len(c.before) {
 							t.Fatalf("the run had only %d writes", write-1)
 						}

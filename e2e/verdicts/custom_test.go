@@ -19,7 +19,7 @@ func widget(s *scenario.Scenario) string { return "Widget." + s.Group() + "/one"
 
 func TestDeclaredConditionsAreAwaited(t *testing.T) {
 	s := scenario.New(t)
-	s.Options.Grace = settle.None
+	s.Options.Grace = settle.NoTime
 	s.Create(s.CRD("Widget", true) + "\n---\n" + s.Custom("Widget", "served"))
 	// This user cannot read the CRD.
 	user := s.As(s.ConfigWith(rbacv1.PolicyRule{APIGroups: []string{s.Group()}, Resources: []string{"widgets"}, Verbs: []string{"*"}}))

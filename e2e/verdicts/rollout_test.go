@@ -3,6 +3,7 @@ package verdicts_test
 import (
 	"testing"
 
+	"github.com/settle/settle"
 	"github.com/settle/settle/e2e/internal/scenario"
 	"github.com/settle/settle/report"
 	"github.com/settle/settle/status"
@@ -82,7 +83,19 @@ func TestPausedByManifestOrBySomeoneElse(t *testing.T) {
 	s := scenario.New(t)
 	s.Apply(scenario.Merged(scenario.Deployment("own", "1"), "spec: {paused: true}"), scenario.Deployment("web", "1")).Settles().Warns("suspended")
 	s.Patch("Deployment/web", "spec: {paused: true}")
-	s.Apply(scenario.Deployment("web", "2")).Fails(status.Paused)
+	s.Apply(scenario.Deployment("web", "2")).Fails(status.Paused, "rollout resume")
+
+	found, err := s.Settle.Status(t.Context(), settle.StatusOptions{App: scenario.App})
+	if err != nil {
+		t.Fatal(err)
+	}
+	states := map[string]status.State{}
+	for _, object := range found.Objects {
+		states[object.Object.Name] = object.State
+	}
+	if states["own"] != status.Suspended || states["web"] != status.Progressing {
+		t.Errorf("status has %v", states)
+	}
 }
 
 func TestSettledObjectThatRelapsesFailsTheRun(t *testing.T) {

@@ -34,7 +34,7 @@ func TestCrashIsExplained(t *testing.T) {
 				failure.Origin.File != "app.yaml" || !strings.Contains(failure.Command, "logs "+failure.Pod) {
 				t.Errorf("the explanation is incomplete\n%s", run)
 			}
-			if typed, _ := errors.AsType[*settle.Failure](run.Err); typed != failure {
+			if typed, _ := errors.AsType[*settle.Failure](run.Err); typed != run.Result.Failures[0] {
 				t.Errorf("the error does not hold the failure: %#v", run.Err)
 			}
 		})
@@ -90,7 +90,7 @@ func TestMissingImageDoesNotWaitForNeighbours(t *testing.T) {
 
 func TestMissingSecretMustStillBeMissing(t *testing.T) {
 	s := scenario.New(t)
-	s.Options.Grace = settle.None
+	s.Options.Grace = settle.NoTime
 	const pod = `{apiVersion: v1, kind: Pod, metadata: {name: web, annotations: {sandbox.settle.dev/pod: manual}}, spec: {containers: [{name: main, image: app}]}}`
 	s.With(func(o *settle.ApplyOptions) { o.NoWait = true }).Apply(pod).Settles()
 	s.SetStatus("Pod/web", `containerStatuses: [{name: main, state: {waiting: {reason: CreateContainerConfigError, message: 'secret "late" not found'}}}]`)
@@ -102,6 +102,7 @@ func TestMissingSecretMustStillBeMissing(t *testing.T) {
 	s.Eventually(func() bool {
 		return len(proxy.Requests().Where(func(r testcluster.Request) bool { return strings.HasSuffix(r.Path, "/secrets/late") })) > 1
 	})
+	run.Says(`Secret "late" is in place now`)
 	s.SetStatus("Pod/web", `{phase: Running, conditions: [{type: Ready, status: "True"}], containerStatuses: [{name: main, ready: true, state: {running: {}}}]}`)
 	run.Settles()
 }
@@ -130,7 +131,7 @@ func TestJobThatExpiresKeepsItsVerdict(t *testing.T) {
 
 func TestTimeoutIsExplained(t *testing.T) {
 	s := scenario.New(t)
-	s.Options.Timeout, s.Options.Grace = 20*time.Second, settle.None
+	s.Options.Timeout, s.Options.Grace = 20*time.Second, settle.NoTime
 	run := s.Apply(withPod(scenario.Deployment("web", "1"), "{nodeSelector: {disk: golden}}"),
 		scenario.Annotated(scenario.ConfigMap("later", "x"), "settle.dev/depends-on", "Deployment/web")).Ends(report.TimedOut, "cannot be scheduled")
 	if result := run.Result; !result.Failures[0].TimedOut || len(result.NotStarted) != 1 || result.NotStarted[0].Name != "later" {

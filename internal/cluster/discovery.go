@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,32 +12,37 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apidiscovery "k8s.io/api/apidiscovery/v2"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
 )
 
+const discoveryForm = ";g=apidiscovery.k8s.io;as=APIGroupDiscoveryList;v="
+
+// Protobuf is several times cheaper at both ends, which tells on a cluster with hundreds of CRDs.
 // Servers before 1.30 call the same format v2beta1.
-const aggregatedDiscovery = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList," +
-	"application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json"
+const aggregatedDiscovery = runtime.ContentTypeProtobuf + discoveryForm + "v2," + runtime.ContentTypeProtobuf + discoveryForm + "v2beta1," +
+	jsonType + discoveryForm + "v2," + jsonType + discoveryForm + "v2beta1," + jsonType
 
 // Catalogue is what the server served at one moment.
 type Catalogue struct {
 	// entries are in the server's order of preference.
-	entries   []entry
-	byVersion map[schema.GroupVersionKind]Resource
-	preferred map[schema.GroupKind]Resource
-	down      map[string]bool
+	entries []entry
+	// byKind has the places of each kind's entries.
+	byKind map[schema.GroupKind][]int
+	down   map[string]bool
 }
 
 type entry struct {
 	Resource
-	aliases  []string
-	listable bool
+	singular   string
+	shortNames []string
+	listable   bool
 }
 
 // Discover asks the server what it serves, in two requests side by side.
 func (s *Session) Discover(ctx context.Context) (*Catalogue, error) {
-	var lists [2]apidiscovery.APIGroupDiscoveryList
+	var lists [2][]apidiscovery.APIGroupDiscovery
 	group, ctx := errgroup.WithContext(ctx)
 	for i, path := range []string{"/api", "/apis"} {
 		group.Go(func() error {
@@ -44,20 +50,39 @@ func (s *Session) Discover(ctx context.Context) (*Catalogue, error) {
 			if err != nil {
 				return err
 			}
-			if json.Unmarshal(response.Body, &lists[i]) != nil || lists[i].Kind != "APIGroupDiscoveryList" {
-				return errors.New("the server does not offer aggregated discovery: settle needs Kubernetes 1.29 or later")
-			}
-			return nil
+			lists[i], err = decodeDiscovery(response.Body)
+			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return newCatalogue(slices.Concat(lists[0].Items, lists[1].Items)), nil
+	return newCatalogue(slices.Concat(lists[0], lists[1])), nil
+}
+
+func decodeDiscovery(body []byte) (_ []apidiscovery.APIGroupDiscovery, err error) {
+	var list apidiscovery.APIGroupDiscoveryList
+	if wrapped, isProtobuf := bytes.CutPrefix(body, []byte("k8s\x00")); isProtobuf {
+		var envelope runtime.Unknown
+		err = envelope.Unmarshal(wrapped)
+		list.Kind, err = envelope.Kind, errors.Join(err, list.Unmarshal(envelope.Raw))
+	} else {
+		err = json.Unmarshal(body, &list)
+	}
+	if err != nil || list.Kind != "APIGroupDiscoveryList" {
+		return nil, errors.New("the server does not offer aggregated discovery: settle needs Kubernetes 1.29 or later")
+	}
+	return list.Items, nil
 }
 
 func newCatalogue(groups []apidiscovery.APIGroupDiscovery) *Catalogue {
-	c := &Catalogue{byVersion: map[schema.GroupVersionKind]Resource{}, preferred: map[schema.GroupKind]Resource{}, down: map[string]bool{}}
+	count := 0
+	for _, group := range groups {
+		for _, served := range group.Versions {
+			count += len(served.Resources)
+		}
+	}
+	c := &Catalogue{entries: make([]entry, 0, count), byKind: make(map[schema.GroupKind][]int, count), down: map[string]bool{}}
 	for _, group := range groups {
 		for _, served := range group.Versions {
 			if served.Freshness == apidiscovery.DiscoveryFreshnessStale {
@@ -77,35 +102,33 @@ func (c *Catalogue) add(served schema.GroupVersion, found apidiscovery.APIResour
 		return
 	}
 	resource := Resource{served.WithKind(found.ResponseKind.Kind), found.Resource, found.Scope == apidiscovery.ScopeNamespace}
-	c.entries = append(c.entries, entry{resource, append(found.ShortNames, found.SingularResource), slices.Contains(found.Verbs, "list")})
-	if _, taken := c.byVersion[resource.GroupVersionKind]; !taken {
-		c.byVersion[resource.GroupVersionKind] = resource
-	}
-	if _, taken := c.preferred[resource.GroupKind()]; !taken {
-		c.preferred[resource.GroupKind()] = resource
-	}
+	c.byKind[resource.GroupKind()] = append(c.byKind[resource.GroupKind()], len(c.entries))
+	c.entries = append(c.entries, entry{resource, found.SingularResource, found.ShortNames, slices.Contains(found.Verbs, "list")})
 }
 
 // Exactly finds a kind at one version.
 func (c *Catalogue) Exactly(kind schema.GroupVersionKind) (Resource, bool) {
-	resource, found := c.byVersion[kind]
-	return resource, found
+	if resource, found := c.Nearest(kind); found && resource.Version == kind.Version {
+		return resource, true
+	}
+	return Resource{}, false
 }
 
 // Nearest finds a kind at this version if it is served, and else at the server's preferred one.
 func (c *Catalogue) Nearest(kind schema.GroupVersionKind) (Resource, bool) {
-	if resource, found := c.byVersion[kind]; found {
-		return resource, true
+	places := c.byKind[kind.GroupKind()]
+	if len(places) == 0 {
+		return Resource{}, false
 	}
-	resource, found := c.preferred[kind.GroupKind()]
-	return resource, found
+	exact := slices.IndexFunc(places, func(i int) bool { return c.entries[i].Version == kind.Version })
+	return c.entries[places[max(exact, 0)]].Resource, true
 }
 
 // Named finds a kind as people write it for kubectl: "deploy", "Deployment", "deployments.apps" or "deployments.v1.apps".
 func (c *Catalogue) Named(written string) (Resource, bool) {
 	name, qualifier, _ := strings.Cut(strings.ToLower(written), ".")
 	for _, e := range c.entries {
-		named := name == e.Plural || strings.EqualFold(name, e.Kind) || name != "" && slices.Contains(e.aliases, name)
+		named := name == e.Plural || strings.EqualFold(name, e.Kind) || name != "" && (name == e.singular || slices.Contains(e.shortNames, name))
 		if named && (qualifier == "" || qualifier == e.Group || qualifier == strings.TrimSuffix(e.Version+"."+e.Group, ".")) {
 			return e.Resource, true
 		}
@@ -128,8 +151,8 @@ func (c *Catalogue) Kinds() []schema.GroupVersionKind {
 // Listable returns each kind that can be listed, at its preferred version.
 func (c *Catalogue) Listable() []Resource {
 	var resources []Resource
-	for _, e := range c.entries {
-		if e.listable && c.preferred[e.GroupKind()] == e.Resource {
+	for i, e := range c.entries {
+		if e.listable && c.byKind[e.GroupKind()][0] == i {
 			resources = append(resources, e.Resource)
 		}
 	}

@@ -11,9 +11,14 @@ import (
 	"strings"
 
 	"k8s.io/client-go/tools/remotecommand"
+	"k8s.io/client-go/util/exec"
 )
 
-const maxLogBytes = 64 << 10
+const (
+	maxLogBytes = 64 << 10
+	// execAttempts add up to about five seconds. Its errors are mostly prose, so a lasting one cannot always be told.
+	execAttempts = 8
+)
 
 // Container is one container of a pod.
 type Container struct{ Namespace, Pod, Name string }
@@ -39,23 +44,36 @@ func isKubeletComplaint(text string) bool {
 
 // ReadFile returns a file from a running container, by running cat there.
 func (s *Session) ReadFile(ctx context.Context, c Container, path string, limit int) ([]byte, error) {
+	for tried := 1; ; tried++ {
+		content, final, err := s.cat(ctx, c, path, limit)
+		if err == nil || final || tried == execAttempts {
+			return content, err
+		}
+		if Pause(ctx, pauseAfter(err, tried, false)) != nil {
+			return nil, cutShort(ctx, err)
+		}
+	}
+}
+
+// cat also reports whether another try would fail in the same way.
+func (s *Session) cat(ctx context.Context, c Container, path string, limit int) (_ []byte, final bool, err error) {
 	address := *s.server
 	address.Path = strings.TrimSuffix(address.Path, "/") + Pods.Path(c.Namespace, c.Pod) + "/exec"
 	address.RawQuery = url.Values{"container": {c.Name}, "command": {"cat", "--", path}, "stdout": {"true"}, "stderr": {"true"}}.Encode()
 	webSocket, err := remotecommand.NewWebSocketExecutor(s.config, http.MethodGet, address.String())
 	if err != nil {
-		return nil, err
+		return nil, true, err
 	}
 	spdy, err := remotecommand.NewSPDYExecutor(s.config, http.MethodPost, &address)
 	if err != nil {
-		return nil, err
+		return nil, true, err
 	}
 	// Servers before 1.30 and some proxies speak only SPDY.
 	executor, err := remotecommand.NewFallbackExecutor(webSocket, spdy, func(err error) bool {
 		return strings.Contains(err.Error(), "upgrade") || strings.Contains(err.Error(), "proxy")
 	})
 	if err != nil {
-		return nil, err
+		return nil, true, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -63,9 +81,10 @@ func (s *Session) ReadFile(ctx context.Context, c Container, path string, limit 
 	err = executor.StreamWithContext(ctx, remotecommand.StreamOptions{Stdout: content, Stderr: complaint})
 	switch {
 	case content.overflowed():
-		return nil, fmt.Errorf("it is larger than %d bytes", limit)
+		return nil, true, fmt.Errorf("it is larger than %d bytes", limit)
 	case err != nil && len(complaint.bytes()) > 0:
-		return nil, errors.New(string(bytes.TrimSpace(complaint.bytes())))
+		return nil, true, errors.New(string(bytes.TrimSpace(complaint.bytes())))
 	}
-	return content.bytes(), err
+	_, exited := errors.AsType[exec.CodeExitError](err)
+	return content.bytes(), exited || Code(err) != 0 && !s.worthRetrying(err, 1), err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/settle/settle/internal/policy"
 	"github.com/settle/settle/internal/record"
 	"github.com/settle/settle/internal/takeover"
+	"github.com/settle/settle/internal/write"
 	"github.com/settle/settle/manifest"
 )
 
@@ -62,6 +63,25 @@ func (ch *change) inherit() {
 			owner, _ := takeover.Owner(ch.caller, ch.session, live, ch.App.Namespace)
 			ch.journal.Warnf(item.Ref(), "it is marked as belonging to %s, which this run does not retire, so that tool may still delete it", owner)
 		}
+	}
+}
+
+// warnOfTakingMembers names the apps that --adopt takes objects from.
+func (ch *change) warnOfTakingMembers(ctx context.Context) {
+	if !ch.Adopt {
+		return
+	}
+	owners := map[string]string{}
+	for _, node := range ch.graph.Nodes {
+		live := ch.survey.Object(node.Ref)
+		if !writes(node) || live == nil || !ch.writer.IsAnotherApps(live) || !ch.writer.MayWrite(live) {
+			continue
+		}
+		claimant := write.Claimant(live)
+		if owners[claimant] == "" {
+			owners[claimant], _ = ch.writer.DescribeApp(ctx, ch.session, live)
+		}
+		ch.journal.Warnf(node.Ref, "taking it from %s", owners[claimant])
 	}
 }
 

@@ -20,13 +20,17 @@ func Apply(ctx context.Context, from source.Source, o Options) (*report.Result, 
 		if c.RollbackOnFailure && c.store == nil {
 			return refusef("--rollback-on-failure needs an app to keep revisions: name one with -a")
 		}
-		defer c.unlock()
-		ch, err := c.deploy(ctx, applying(from))
-		if err != nil && ch != nil && c.RollbackOnFailure {
-			return errors.Join(err, ch.rollBackAfter(err))
-		}
-		return err
+		return c.deployOrRollBack(ctx, applying(from))
 	})
+}
+
+func (c *call) deployOrRollBack(ctx context.Context, asked request) error {
+	defer c.unlock()
+	ch, err := c.deploy(ctx, asked)
+	if err != nil && ch != nil && c.RollbackOnFailure {
+		return errors.Join(err, ch.rollBackAfter(err))
+	}
+	return err
 }
 
 // deploy returns the change if it got as far as beginning it.
@@ -61,6 +65,7 @@ func (c *call) deploy(ctx context.Context, asked request) (*change, error) {
 
 // carryOut runs the graph, and then, if that succeeds, the rest. The record follows the graph's progress.
 func (ch *change) carryOut(ctx context.Context, rest func() error) error {
+	ch.changed = true
 	stored := ch.storeSnapshot(ctx)
 	defer stored()
 	follower := ch.followProgress(ctx)
@@ -79,7 +84,7 @@ func (ch *change) carryOut(ctx context.Context, rest func() error) error {
 // isReadOnly reports a run that has nothing to write or record, and so needs no lock.
 func (ch *change) isReadOnly() bool {
 	r, last := ch.removal, ch.record
-	return ch.operation == report.Apply && ch.revision.isSettled && last.Run.Outcome == report.Settled && last.Run.Operation != report.Delete &&
+	return ch.operation == report.Apply && ch.revision.isSettled && !ch.verifies() && last.Run.Outcome == report.Settled && last.Run.Operation != report.Delete &&
 		!ch.takesOver(last) && !hasWork(ch.input.Plan) && bytes.Equal(last.Memory, ch.input.Memory) && len(last.Revisions) <= ch.History &&
 		len(r.doomed)+len(r.gone)+len(r.foreign) == 0 &&
 		!slices.ContainsFunc(r.kept, func(kept keptObject) bool {

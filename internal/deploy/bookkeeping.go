@@ -148,14 +148,14 @@ func (ch *change) recordEnd(cause error) error {
 	r := ch.record
 	cause = interpret(ch.caller, cause)
 	r.Run.Outcome, r.Run.Finished = outcomeOf(cause), ch.now()
-	if cause != nil {
+	if cause != nil && r.Run.Outcome != report.Interrupted { // the outcome says all
 		first, _, _ := strings.Cut(cause.Error(), "\n")
 		message := ch.journal.Line(first)
 		r.Run.Message = strings.ToValidUTF8(message[:min(len(message), maxMessage)], "")
 	}
 	if ch.operation != report.Delete {
-		if !ch.revision.isSettled {
-			r.Latest().Outcome = r.Run.Outcome
+		if !ch.revision.isSettled || ch.verifies() && r.Run.Outcome != report.Interrupted {
+			r.Latest().Outcome, r.Latest().Unverified = r.Run.Outcome, ch.NoWait && cause == nil
 		}
 		if cause == nil {
 			r.Installed, r.Adopting, r.UnfinishedPlan = true, false, ""

@@ -55,6 +55,10 @@ type call struct {
 	caller context.Context
 	abort  context.CancelCauseFunc
 	lock   *record.Lock
+	// changed says that the cluster may no longer be as the call found it, so it is too late to refuse.
+	changed bool
+	// predating holds what existed before a failed run, which the rollback after it must not prune.
+	predating map[manifest.Ref]bool
 	// wrapUpBy bounds all the wrapping up of an interrupted run together.
 	wrapUpBy time.Time
 	result   report.Result
@@ -74,14 +78,14 @@ func perform(ctx context.Context, o Options, operation func(context.Context, *ca
 	if err == nil {
 		err = operation(limited, c)
 	}
-	err = interpret(ctx, err)
+	err = ofOneKind(c.journal.Error(interpret(ctx, err)), c.changed)
 	cancel()
 	c.abort(nil)
 	c.background.Wait()
 
 	c.result.Outcome, c.result.Took = outcomeOf(err), report.Duration(time.Since(c.began))
 	c.result.Warnings = c.journal.Close()
-	return &c.result, c.journal.Error(err)
+	return &c.result, err
 }
 
 func (c *call) withTimeout() (context.Context, context.CancelFunc) {

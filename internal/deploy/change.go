@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/settle/settle/internal/engine"
 	"github.com/settle/settle/internal/graph"
 	"github.com/settle/settle/internal/policy"
@@ -35,10 +33,11 @@ type change struct {
 	revision revision
 	// wanted holds every object of the input, whether or not this run writes it.
 	wanted       map[manifest.Ref]bool
-	manifests    map[manifest.Ref]*unstructured.Unstructured
 	predecessors []*takeover.Predecessor
 	removal      removal
-	announced    bool
+	// existing holds the objects that were there before the run, if it may have to be rolled back.
+	existing  map[manifest.Ref]bool
+	announced bool
 	// untidy says that the cluster may hold blobs which the record does not name.
 	untidy bool
 }
@@ -95,7 +94,9 @@ func (c *call) workOut(ctx context.Context, asked request) (*change, error) {
 	if err := ch.inspect(ctx); err != nil {
 		return nil, err
 	}
+	ch.prepareRollback()
 	ch.removal = ch.sortOut(ctx, ch.leaving(), pruning)
+	ch.warnOfTakingMembers(ctx)
 	return ch, refuse(errors.Join(ch.checkOwners(ctx), ch.checkPruneLimit()))
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/settle/settle/internal/cluster"
 	"github.com/settle/settle/internal/engine"
 	"github.com/settle/settle/internal/graph"
 	"github.com/settle/settle/internal/normalize"
@@ -26,15 +27,23 @@ func Delete(ctx context.Context, d Deletion, o Options) (*report.Result, error) 
 		}
 		defer c.unlock()
 		ch, err := c.beginRun(ctx, func() (*change, error) { return c.workOutDeletion(ctx, d) })
-		if errors.Is(err, ErrNoApp) {
+		_, unreadable := errors.AsType[*record.UnreadableError](err)
+		switch {
+		case ch != nil && (cluster.IsNamespaceTerminating(err) || cluster.IsNamespaceMissing(err)):
+			return ch.deleteWithOwnNamespace(ctx)
+		case (unreadable || errors.Is(err, ErrNoApp)) && c.isTakingOwnNamespace(ctx):
+			return c.awaitOwnNamespace(ctx)
+		case errors.Is(err, ErrNoApp):
 			c.journal.Warnf(manifest.Ref{}, "there is no app %q in namespace %s, so nothing was deleted", c.App.Name, c.App.Namespace)
 			return c.clearStaleLock(ctx)
-		}
-		if err != nil {
+		case err != nil:
 			return err
 		}
 		ch.announce()
-		if err = ch.carryOut(ctx, func() error { return ch.settleLeftovers(ctx) }); err == nil {
+		if err = ch.carryOut(ctx, func() error {
+			ch.keepWhatHooksLeft()
+			return ch.settleLeftovers(ctx)
+		}); err == nil {
 			return ch.removeRecord(ctx)
 		}
 		ch.afterFailure(err)
@@ -48,7 +57,9 @@ func (c *call) clearStaleLock(ctx context.Context) (err error) {
 	if locked, err := c.store.IsLocked(ctx); !locked || c.lock != nil {
 		return err
 	}
-	c.lock, _, err = c.store.Lock(ctx, c.lockOptions())
+	if c.lock, _, err = c.store.Lock(ctx, c.lockOptions()); cluster.IsNamespaceTerminating(err) {
+		return nil // it goes with its Namespace
+	}
 	return err
 }
 

@@ -106,3 +106,26 @@ func outcomeOf(err error) report.Outcome {
 	}
 	return report.Failed
 }
+
+// ofOneKind has the error match only the kind that is its outcome, and never ErrRefused after a change.
+func ofOneKind(err error, changed bool) error {
+	outcome := outcomeOf(err)
+	if errors.Is(err, ErrRefused) && (changed || outcome != report.Refused) {
+		err = &untagged{err, ErrRefused}
+	}
+	if errors.Is(err, ErrTimeout) && outcome != report.TimedOut {
+		err = &untagged{err, ErrTimeout}
+	}
+	return err
+}
+
+// untagged matches all that its error does, but for one tag. It has no Unwrap, which would give that away.
+type untagged struct {
+	error
+	tag error
+}
+
+func (u *untagged) Is(target error) bool {
+	return !errors.Is(u.tag, target) && errors.Is(u.error, target)
+}
+func (u *untagged) As(target any) bool { return errors.As(u.error, target) }

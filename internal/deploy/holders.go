@@ -7,9 +7,11 @@ import (
 	"maps"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/settle/settle/internal/cluster"
 	"github.com/settle/settle/internal/policy"
 	"github.com/settle/settle/internal/record"
 	"github.com/settle/settle/manifest"
@@ -39,12 +41,12 @@ func (ch *change) spareHolders(r *removal, leaving []manifest.Ref) {
 	}
 	// Claims go first, since one that is kept keeps its Namespace.
 	for _, kind := range []schema.GroupKind{{Kind: "PersistentVolumeClaim"}, policy.CRD, policy.Namespace} {
-		stayers := slices.SortedFunc(maps.Keys(staying), manifest.Ref.Compare)
+		needs := ch.needsOf(staying, kind)
 		r.doomed = slices.DeleteFunc(r.doomed, func(item policy.Item) bool {
 			if item.Ref().GroupKind() != kind {
 				return false
 			}
-			reason := ch.whyNeeded(item, stayers, r.occasion)
+			reason := ch.whyNeeded(item, needs, r.occasion)
 			if reason != "" {
 				r.kept, staying[item.Ref()] = append(r.kept, keptObject{ref: item.Ref(), reason: reason}), true
 			}
@@ -55,75 +57,96 @@ func (ch *change) spareHolders(r *removal, leaving []manifest.Ref) {
 
 // spareSharedNamespaces keeps a Namespace in which another app has its record.
 func (ch *change) spareSharedNamespaces(ctx context.Context, r *removal) {
-	r.doomed = slices.DeleteFunc(r.doomed, func(item policy.Item) bool {
+	tenants := make([]string, len(r.doomed))
+	var group errgroup.Group
+	group.SetLimit(cluster.MaxInFlight)
+	for i, item := range r.doomed {
 		if item.Ref().GroupKind() != policy.Namespace {
-			return false
+			continue
 		}
-		apps, _ := record.List(ctx, ch.session, item.GetName()) // whoever may not list them could not know either
-		i := slices.IndexFunc(apps, func(app report.App) bool { return app.Name != ch.App.Name || app.Namespace != ch.App.Namespace })
-		if i >= 0 {
-			r.kept = append(r.kept, keptObject{ref: item.Ref(), reason: fmt.Sprintf("it holds app %q", apps[i].Name)})
+		group.Go(func() error {
+			apps, _ := record.List(ctx, ch.session, item.GetName()) // whoever may not list them could not know either
+			if other := slices.IndexFunc(apps, func(app report.App) bool { return app.Name != ch.App.Name || app.Namespace != ch.App.Namespace }); other >= 0 {
+				tenants[i] = apps[other].Name
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	var doomed []policy.Item
+	for i, item := range r.doomed {
+		if tenants[i] == "" {
+			doomed = append(doomed, item)
+		} else {
+			r.kept = append(r.kept, keptObject{ref: item.Ref(), reason: fmt.Sprintf("it holds app %q", tenants[i])})
 		}
-		return i >= 0
-	})
+	}
+	r.doomed = doomed
 }
 
-func (ch *change) whyNeeded(holder policy.Item, staying []manifest.Ref, why occasion) string {
-	ref := holder.Ref()
-	if ref == namespaceRef(ch.App.Namespace) && why == pruning {
-		return "it holds the app's record"
+// need is what a holder gives: a namespace, a kind, or a claim in a namespace.
+type need struct {
+	kind             schema.GroupKind
+	namespace, claim string
+}
+
+// needsOf maps all that holders of one kind could give to the first of the objects that needs it.
+func (ch *change) needsOf(staying map[manifest.Ref]bool, holders schema.GroupKind) map[need]manifest.Ref {
+	needs := map[need]manifest.Ref{}
+	manifests := map[manifest.Ref]*unstructured.Unstructured{}
+	for _, node := range ch.graph.Nodes {
+		if writes(node) {
+			manifests[node.Ref] = node.Item.Unstructured
+		}
 	}
-	group, _, _ := unstructured.NestedString(holder.Object.Object, "spec", "group")
-	kind, _, _ := unstructured.NestedString(holder.Object.Object, "spec", "names", "kind")
-	for _, other := range staying {
-		switch ref.GroupKind() {
+	for _, ref := range slices.Backward(slices.SortedFunc(maps.Keys(staying), manifest.Ref.Compare)) {
+		switch holders {
 		case policy.Namespace:
-			if other.Namespace == ref.Name {
-				return "it holds " + other.String()
-			}
+			needs[need{namespace: ref.Namespace}] = ref
 		case policy.CRD:
-			if other.Group == group && other.Kind == kind {
-				return "it defines " + other.String()
-			}
+			needs[need{kind: ref.GroupKind()}] = ref
 		default:
-			if other.Namespace == ref.Namespace && mounts(ch.described(other), ref.Name) {
-				return other.String() + " uses it"
+			if object := cmp.Or(manifests[ref], ch.survey.Object(ref)); object != nil {
+				eachClaim(object.Object, func(claim string) { needs[need{namespace: ref.Namespace, claim: claim}] = ref })
 			}
 		}
+	}
+	return needs
+}
+
+func (ch *change) whyNeeded(holder policy.Item, needs map[need]manifest.Ref, why occasion) string {
+	if ch.isOwnNamespace(holder) && why == pruning {
+		return "it holds the app's record"
+	}
+	ref := holder.Ref()
+	given, reason := need{namespace: ref.Namespace, claim: ref.Name}, "%s uses it"
+	switch ref.GroupKind() {
+	case policy.Namespace:
+		given, reason = need{namespace: ref.Name}, "it holds %s"
+	case policy.CRD:
+		group, _, _ := unstructured.NestedString(holder.Object.Object, "spec", "group")
+		kind, _, _ := unstructured.NestedString(holder.Object.Object, "spec", "names", "kind")
+		given, reason = need{kind: schema.GroupKind{Group: group, Kind: kind}}, "it defines %s"
+	}
+	if user, needed := needs[given]; needed {
+		return fmt.Sprintf(reason, user)
 	}
 	return ""
 }
 
-// described returns an object as the input has it, or else as the cluster does.
-func (ch *change) described(ref manifest.Ref) map[string]any {
-	if ch.manifests == nil {
-		ch.manifests = map[manifest.Ref]*unstructured.Unstructured{}
-		for _, node := range ch.graph.Nodes {
-			if writes(node) {
-				ch.manifests[node.Ref] = node.Item.Unstructured
-			}
-		}
-	}
-	if object := cmp.Or(ch.manifests[ref], ch.survey.Object(ref)); object != nil {
-		return object.Object
-	}
-	return nil
-}
-
-// mounts looks for the claim at any depth, so that it finds pod templates in custom resources too.
-func mounts(value any, claim string) bool {
+// eachClaim looks at any depth, so that it finds pod templates in custom resources too.
+func eachClaim(value any, visit func(string)) {
 	switch value := value.(type) {
 	case map[string]any:
-		if value["claimName"] == claim {
-			return true
+		if claim, named := value["claimName"].(string); named {
+			visit(claim)
 		}
 		for _, field := range value {
-			if mounts(field, claim) {
-				return true
-			}
+			eachClaim(field, visit)
 		}
 	case []any:
-		return slices.ContainsFunc(value, func(item any) bool { return mounts(item, claim) })
+		for _, item := range value {
+			eachClaim(item, visit)
+		}
 	}
-	return false
 }

@@ -117,12 +117,10 @@ func everyObject(in source.Input) []manifest.Object {
 	return slices.Concat(in.Objects, planObjects(in.Plan), planObjects(in.Cleanup))
 }
 
-func kindsOf(objects []manifest.Object) []schema.GroupVersionKind {
-	var all []schema.GroupVersionKind
+func kindsOf(objects []manifest.Object) map[schema.GroupVersionKind]bool {
+	all := map[schema.GroupVersionKind]bool{}
 	for _, object := range objects {
-		if kind := object.GroupVersionKind(); !slices.Contains(all, kind) {
-			all = append(all, kind)
-		}
+		all[object.GroupVersionKind()] = true
 	}
 	return all
 }
@@ -142,9 +140,15 @@ func (v *view) checkObjects(in *input, k *kinds) error {
 		}
 	}
 	var faults []error
+	unknown := map[schema.GroupVersionKind]string{}
+	for kind := range kindsOf(objects) {
+		if _, known := k.exactly(kind); !known {
+			unknown[kind] = k.whyUnknown(kind)
+		}
+	}
 	for _, object := range objects {
-		if _, known := k.exactly(object.GroupVersionKind()); !known {
-			faults = append(faults, object.Errorf("%s", k.whyUnknown(object.GroupVersionKind())))
+		if why := unknown[object.GroupVersionKind()]; why != "" {
+			faults = append(faults, object.Errorf("%s", why))
 		}
 		if record.IsReserved(object.Ref()) {
 			faults = append(faults, object.Errorf("settle keeps its own records under such names: rename it, or take it out of the input"))

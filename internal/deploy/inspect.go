@@ -22,11 +22,9 @@ import (
 // inspect looks up every object of the graph, the record and the predecessors' records.
 func (ch *change) inspect(ctx context.Context) error {
 	members := ch.ledger.Members()
-	var recorded []schema.GroupVersionKind
+	recorded := map[schema.GroupVersionKind]bool{}
 	for _, member := range members {
-		if kind := member.GroupVersionKind(); !slices.Contains(recorded, kind) {
-			recorded = append(recorded, kind)
-		}
+		recorded[member.GroupVersionKind()] = true
 	}
 	// A member whose kind is not served counts as gone, so make sure of it.
 	if err := ch.kinds.refreshIfMissing(ctx, ch.session, recorded); err != nil {
@@ -56,6 +54,7 @@ func (ch *change) inspect(ctx context.Context) error {
 	if former != nil {
 		ch.record.LetGo = slices.DeleteFunc(former, func(m record.Member) bool { return ch.survey.Object(m.Ref) == nil && !ch.kinds.served.IsDown(m.Group) })
 	}
+	ch.discountDoomedContents()
 	ch.inherit()
 	ch.findDone()
 	missing, _ := namespaces()
@@ -80,6 +79,26 @@ func (ch *change) want(wants []survey.Want, ref manifest.Ref, kind schema.GroupV
 	}
 	_, member := ch.ledger.Get(ref)
 	return append(wants, survey.Want{Ref: ref, Resource: resource, Member: member})
+}
+
+// discountDoomedContents takes objects for gone if the input's Namespace or CRD that holds them is being deleted.
+// The run makes that anew, and by then they are gone, however unchanged they look now.
+func (ch *change) discountDoomedContents() {
+	going := map[manifest.Ref]bool{}
+	for _, node := range ch.graph.Nodes {
+		if live := ch.survey.Object(node.Ref); writes(node) && live != nil && live.GetDeletionTimestamp() != nil {
+			going[node.Ref] = true
+		}
+	}
+	if len(going) == 0 {
+		return
+	}
+	for _, node := range ch.graph.Nodes {
+		definition := manifest.Ref{Group: policy.CRD.Group, Kind: policy.CRD.Kind, Name: ch.job(node).At.Name()}
+		if going[namespaceRef(node.Ref.Namespace)] || going[definition] {
+			ch.survey.Set(node.Ref, nil)
+		}
+	}
 }
 
 // findDone notes the nodes that are sure to need no write.

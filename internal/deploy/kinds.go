@@ -35,8 +35,8 @@ func (c *call) discover(ctx context.Context) func() (*kinds, error) {
 	})
 }
 
-func (k *kinds) refreshIfMissing(ctx context.Context, session *cluster.Session, wanted []schema.GroupVersionKind) error {
-	for _, kind := range wanted {
+func (k *kinds) refreshIfMissing(ctx context.Context, session *cluster.Session, wanted map[schema.GroupVersionKind]bool) error {
+	for kind := range wanted {
 		if _, found := k.Nearest(kind); !found {
 			return k.refresh(ctx, session)
 		}

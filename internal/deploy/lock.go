@@ -2,18 +2,10 @@ package deploy
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/settle/settle/internal/cluster"
-	"github.com/settle/settle/internal/graph"
 	"github.com/settle/settle/internal/record"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/report"
@@ -24,6 +16,7 @@ const wrapUpTime = 10 * time.Second
 
 // beginRun works out a change, takes the lock, and records that the run is in progress. The change is worked
 // out before the lock is held, so a refusal writes nothing. If another run came between, it is worked out again.
+// A change that was worked out is returned even if it could not begin.
 func (c *call) beginRun(ctx context.Context, workOut func() (*change, error)) (*change, error) {
 	for conflicts := 0; ; {
 		ch, err := workOut()
@@ -38,7 +31,7 @@ func (c *call) beginRun(ctx context.Context, workOut func() (*change, error)) (*
 		}
 		if c.lock == nil {
 			if waited, err := ch.takeLock(ctx); err != nil {
-				return nil, err
+				return ch, err
 			} else if waited {
 				continue
 			}
@@ -59,7 +52,11 @@ func (c *call) lockOptions() record.LockOptions {
 func (ch *change) takeLock(ctx context.Context) (waited bool, err error) {
 	options := ch.lockOptions()
 	ch.lock, waited, err = ch.store.Lock(ctx, options)
-	if cluster.IsNamespaceMissing(err) {
+	switch {
+	case ch.operation == report.Delete: // it has no use for a new Namespace
+	case cluster.IsNamespaceTerminating(err):
+		return true, ch.outlastOwnNamespace(ctx)
+	case cluster.IsNamespaceMissing(err):
 		if err = ch.createOwnNamespace(ctx); err == nil {
 			ch.lock, waited, err = ch.store.Lock(ctx, options)
 		}
@@ -68,47 +65,6 @@ func (ch *change) takeLock(ctx context.Context) (waited bool, err error) {
 		ch.session.Guard(ch.lock.Check)
 	}
 	return waited, err
-}
-
-// createOwnNamespace makes room for the lock and the record.
-func (ch *change) createOwnNamespace(ctx context.Context) error {
-	ref := namespaceRef(ch.App.Namespace)
-	i := slices.IndexFunc(ch.graph.Nodes, func(node *graph.Node) bool { return node.Ref == ref && node.Action == graph.Apply })
-	if i < 0 && !ch.CreateNamespace {
-		return refuse(ch.checkNamespaces([]string{ref.Name}))
-	}
-	if i < 0 {
-		return ch.createNamespace(ctx)
-	}
-	ch.announce()
-	node := ch.graph.Nodes[i]
-	outcome, err := ch.writer.Apply(ctx, ch.job(node))
-	if err != nil {
-		return node.Item.Errorf("%v", err)
-	}
-	ch.survey.Set(ref, outcome.Object)
-	ch.done[node] = report.Created
-	return nil
-}
-
-// createNamespace serves --create-namespace.
-func (ch *change) createNamespace(ctx context.Context) error {
-	name := ch.App.Namespace
-	if !ch.CreateNamespace || ch.store == nil && ch.wanted[namespaceRef(name)] {
-		return nil
-	}
-	at := cluster.Namespaces.At("", name)
-	if found, err := ch.session.Get(ctx, at); found != nil || apierrors.IsForbidden(err) {
-		return nil
-	}
-	body, err := json.Marshal(corev1.Namespace{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: at.Kind}, ObjectMeta: metav1.ObjectMeta{Name: name}})
-	if err != nil {
-		return err
-	}
-	if _, err := ch.session.Do(ctx, at.Create(body)); err != nil && !apierrors.IsAlreadyExists(err) {
-		return fmt.Errorf("creating namespace %s: %w", name, err)
-	}
-	return nil
 }
 
 // wrapUp returns a context for what must be done even after a timeout or an interruption.

@@ -10,6 +10,7 @@ import (
 	"github.com/settle/settle/internal/graph"
 	"github.com/settle/settle/internal/policy"
 	"github.com/settle/settle/internal/record"
+	"github.com/settle/settle/internal/write"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/report"
 )
@@ -22,7 +23,7 @@ func mayExpire(member record.Member) bool {
 // listMembers returns the members whose readiness is the app's.
 func (c *call) listMembers(ctx context.Context, k *kinds, members []record.Member, succeeded bool) (*watchlist, error) {
 	w := c.newWatchlist(k, c.newSurvey())
-	expirable := map[manifest.Ref]bool{}
+	owner, expirable, pending := write.Owner{ID: c.App.ID()}, map[manifest.Ref]bool{}, map[manifest.Ref]bool{}
 	for _, member := range members {
 		if member.Role == record.Hook || member.Role == record.Dropped {
 			continue
@@ -33,12 +34,20 @@ func (c *call) listMembers(ctx context.Context, k *kinds, members []record.Membe
 			continue
 		}
 		w.add(member.Ref, resource, policy.Item{Policy: policy.Policy{NoWait: member.Unawaited}})
-		expirable[member.Ref] = succeeded && mayExpire(member)
+		expirable[member.Ref], pending[member.Ref] = succeeded && mayExpire(member), member.Pending
 	}
 	if err := w.survey.Read(ctx, w.wants); err != nil {
 		return nil, err
 	}
-	w.graph.Nodes = slices.DeleteFunc(w.graph.Nodes, func(node *graph.Node) bool { return expirable[node.Ref] && w.survey.Object(node.Ref) == nil })
+	w.graph.Nodes = slices.DeleteFunc(w.graph.Nodes, func(node *graph.Node) bool {
+		live := w.survey.Object(node.Ref)
+		// An object that a run has yet to adopt still has its old label.
+		taken := live != nil && !pending[node.Ref] && owner.IsAnotherApps(live)
+		if taken {
+			c.journal.Warnf(node.Ref, "left out, as another app has taken it over")
+		}
+		return taken || live == nil && expirable[node.Ref]
+	})
 	return w, nil
 }
 

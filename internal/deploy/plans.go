@@ -101,8 +101,8 @@ func (v *view) leftBy(p *plan.Plan) []manifest.Object {
 		if member.Role == record.Step && !member.Pending && !member.Unawaited && !mayExpire(member) {
 			object := &unstructured.Unstructured{}
 			object.SetGroupVersionKind(member.GroupVersionKind())
-			object.SetNamespace(member.Ref.Namespace)
-			object.SetName(member.Ref.Name)
+			object.SetNamespace(member.Namespace)
+			object.SetName(member.Name)
 			left = append(left, manifest.Object{Unstructured: object})
 		}
 	}

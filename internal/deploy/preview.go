@@ -3,6 +3,7 @@ package deploy
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -26,12 +27,17 @@ type preview struct {
 	err         error
 }
 
+// redefinitions has, for each CRD that the run may write, a way to ask whether it differs from the cluster's.
+type redefinitions map[string]func() bool
+
 // previews dry-runs the nodes that may change something.
 func (ch *change) previews(ctx context.Context, nodes []*graph.Node) ([]preview, error) {
-	redefined := map[string]bool{}
+	redefined := redefinitions{}
 	for _, node := range ch.graph.Nodes {
-		if node.Ref.GroupKind() == policy.CRD && ch.done[node] == "" {
-			redefined[node.Ref.Name] = true
+		if node.Ref.GroupKind() == policy.CRD && ch.done[node] == "" && redefined[node.Ref.Name] == nil {
+			redefined[node.Ref.Name] = sync.OnceValue(func() bool {
+				return node.Action == graph.Apply && ch.preview(ctx, node, nil).Action != report.Unchanged
+			})
 		}
 	}
 	all := make([]preview, len(nodes))
@@ -51,7 +57,7 @@ func (ch *change) previews(ctx context.Context, nodes []*graph.Node) ([]preview,
 	return all, context.Cause(ctx)
 }
 
-func (ch *change) preview(ctx context.Context, node *graph.Node, redefined map[string]bool) preview {
+func (ch *change) preview(ctx context.Context, node *graph.Node, redefined redefinitions) preview {
 	job := ch.job(node)
 	job.DryRun = true
 	unvalidated := func(reason string) preview {
@@ -69,25 +75,18 @@ func (ch *change) preview(ctx context.Context, node *graph.Node, redefined map[s
 		return unvalidated("it takes a value that is not there yet")
 	}
 	outcome, err := ch.writer.Apply(ctx, job)
+	crdChanges := redefined[job.At.Name()]
 	switch {
 	case cluster.IsNamespaceMissing(err):
 		return unvalidated("its namespace does not exist yet")
-	case err != nil && redefined[job.At.Name()] && !cluster.IsDenied(err) && (job.Live == nil && cluster.IsKindMissing(err) || ch.crdChanges(ctx, job.At.Name())):
+	case cluster.IsNamespaceTerminating(err) && ch.wanted[namespaceRef(node.Ref.Namespace)]:
+		return unvalidated("its namespace is made anew first")
+	case err != nil && crdChanges != nil && !cluster.IsDenied(err) && (job.Live == nil && cluster.IsKindMissing(err) || crdChanges()):
 		return unvalidated("its CRD is applied first")
 	case write.LacksPrerequisite(err):
 		return unvalidated(err.Error())
 	}
 	return preview{node: node, Outcome: outcome, err: err}
-}
-
-// crdChanges reports whether the input's CRD of this name differs from the cluster's.
-func (ch *change) crdChanges(ctx context.Context, name string) bool {
-	for _, node := range ch.graph.Nodes {
-		if node.Ref.GroupKind() == policy.CRD && node.Ref.Name == name && node.Action == graph.Apply {
-			return ch.preview(ctx, node, nil).Action != report.Unchanged
-		}
-	}
-	return false
 }
 
 // overlay stands in for the server's answer: the manifest's fields over the live ones.

@@ -82,6 +82,27 @@ func (ch *change) settleLeftovers(ctx context.Context) error {
 	return nil
 }
 
+// keepWhatHooksLeft adds to the kept objects those that a delete's own hooks and plan made, and that it did not delete.
+func (ch *change) keepWhatHooksLeft() {
+	decided, left := map[manifest.Ref]bool{}, map[manifest.Ref]bool{}
+	for _, node := range ch.graph.Nodes {
+		decided[node.Ref] = decided[node.Ref] || node.Action == graph.Delete
+	}
+	for _, kept := range ch.removal.kept {
+		decided[kept.ref] = true
+	}
+	for _, node := range ch.graph.Nodes {
+		live := ch.survey.Object(node.Ref)
+		if !writes(node) || decided[node.Ref] || left[node.Ref] || live == nil || !ch.writer.MayDelete(live) {
+			continue
+		}
+		if kept, keep := ch.protect(live, ch.removal.occasion); keep {
+			ch.removal.kept, left[node.Ref] = append(ch.removal.kept, kept), true
+		}
+	}
+	ch.result.Objects = slices.DeleteFunc(ch.result.Objects, func(o report.Object) bool { return left[o.Object] })
+}
+
 // letGo moves an object that stays in the cluster from the members to the former members.
 func (ch *change) letGo(ref manifest.Ref) {
 	ch.ledger.Forget(ref)

@@ -46,7 +46,7 @@ type keptObject struct {
 func (ch *change) isLeaving(ref manifest.Ref) bool {
 	member, recorded := ch.ledger.Get(ref)
 	_, inherited := ch.writer.Inherited[ref]
-	if ch.wanted[ref] || !recorded && !inherited || ch.NoPrune {
+	if ch.wanted[ref] || !recorded && !inherited || ch.NoPrune || ch.predating[ref] {
 		return false
 	}
 	if member.Role == record.Hook {

@@ -52,3 +52,6 @@ func (ch *change) reviseFrom(past source.Past, description string) (revision, er
 	next.Revision = report.Revision{Number: past.Revision + 1, Objects: len(in.set.Items) + len(lastOfEach(planObjects(in.Plan))), Description: cmp.Or(description, usual)}
 	return revision{Revision: next, isNew: true, snapshot: encoded}, nil
 }
+
+// verifies reports whether the run is the first to wait for a revision that has only been written.
+func (ch *change) verifies() bool { return ch.revision.Unverified && !ch.NoWait }

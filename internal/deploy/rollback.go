@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/settle/settle/internal/record"
@@ -19,9 +20,7 @@ func Rollback(ctx context.Context, number int, o Options) (*report.Result, error
 		if c.store == nil {
 			return errNeedsApp
 		}
-		defer c.unlock()
-		_, err := c.deploy(ctx, rollingBack(number))
-		return err
+		return c.deployOrRollBack(ctx, rollingBack(number))
 	})
 }
 
@@ -67,15 +66,29 @@ func chooseRevision(app record.App, r *record.Record, number int) (*record.Revis
 	return target, nil
 }
 
+// prepareRollback notes what exists now, as a rollback after a failure removes only what the failed run has made.
+func (ch *change) prepareRollback() {
+	if !ch.RollbackOnFailure {
+		return
+	}
+	if ch.input.Plan != nil || ch.input.Cleanup != nil {
+		ch.journal.Warnf(manifest.Ref{}, "--rollback-on-failure will do nothing, as the steps of a plan cannot be undone")
+	}
+	ch.existing = map[manifest.Ref]bool{}
+	for _, ref := range slices.AppendSeq(ch.holdings(), maps.Keys(ch.wanted)) {
+		ch.existing[ref] = ch.survey.Object(ref) != nil
+	}
+}
+
 // rollBackAfter returns to the last good revision under the same lock. The result still describes the run that failed.
 func (ch *change) rollBackAfter(cause error) error {
 	if !ch.holdsLock() || outcomeOf(interpret(ch.caller, cause)) == report.Interrupted {
 		return nil
 	}
 	target, err := chooseRevision(ch.App, ch.record, 0)
-	if err != nil || ch.revision.isSettled {
+	if wasGood := ch.revision.isSettled && !ch.revision.Unverified; err != nil || wasGood {
 		reason := "the input is that of the last good revision"
-		if err != nil && !ch.revision.isSettled {
+		if !wasGood {
 			reason = err.Error()
 		}
 		ch.journal.Warnf(manifest.Ref{}, "not rolled back: %s", reason)
@@ -84,13 +97,14 @@ func (ch *change) rollBackAfter(cause error) error {
 	failed := ch.result
 	ch.result = report.Result{}
 	ch.MaxPrune, ch.Preflight, ch.Adopt, ch.Reapply = nil, false, false, false
+	ch.predating = ch.existing
 	ctx, cancel := ch.withTimeout()
 	defer cancel()
 	_, err = ch.deploy(ctx, rollingBack(target.Number))
 	ch.result = failed
 	if err != nil {
 		ch.journal.Warnf(manifest.Ref{}, "the rollback to revision %d did not succeed either: %v", target.Number, err)
-		return fmt.Errorf("the rollback to revision %d did not succeed either: %s", target.Number, err.Error())
+		return fmt.Errorf("the rollback to revision %d did not succeed either: %s", target.Number, ch.journal.Block(err.Error()))
 	}
 	ch.result.RolledBackTo = target.Number
 	return nil

@@ -75,9 +75,9 @@ func summarise(app record.App, r *record.Record, objects []report.Object) report
 		switch {
 		case running && member.Pending && object.State == status.Absent:
 			objects[i].Verdict = status.Verdict{State: status.Pending}
-		case member.Unawaited:
 		case object.State == status.Failed:
 			found.Outcome = report.Failed
+		case member.Unawaited:
 		case !object.State.Settled() && found.Outcome == report.Settled:
 			found.Outcome = report.Running
 		}

@@ -2,10 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"time"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/settle/settle/internal/graph"
 	"github.com/settle/settle/internal/write"
@@ -72,41 +68,4 @@ func (r *run) judgeLeaving(t *task, s *sighting) {
 		r.wake(t, r.deadline(t))
 		r.track(t, 0)
 	}
-}
-
-// failUnlessMended ends the run, unless what a pod lacked has come and the kubelet has only not tried again yet.
-func (r *run) failUnlessMended(t *task, trouble status.Trouble) {
-	if trouble.Missing == nil {
-		r.fail(t, trouble)
-		return
-	}
-	if t.checking {
-		return
-	}
-	t.checking = true
-	missing := trouble.Missing
-	resource, _ := r.Kinds.Nearest(missing.Object.GroupKind().WithVersion(""))
-	r.spawn(func() func() {
-		object, err := r.Session.Get(r.ctx, resource.At(missing.Object.Namespace, missing.Object.Name))
-		return func() {
-			t.checking = false
-			switch {
-			case !r.troubled[t] || r.stopping:
-			case object != nil && hasKey(object, missing.Key), err != nil && !apierrors.IsForbidden(err):
-				t.timers.Excuse(trouble, time.Now())
-				r.touch(t)
-			default:
-				r.fail(t, trouble)
-			}
-		}
-	})
-}
-
-func hasKey(object *unstructured.Unstructured, key string) bool {
-	for _, field := range []string{"data", "binaryData"} {
-		if _, found, _ := unstructured.NestedFieldNoCopy(object.Object, field, key); found {
-			return true
-		}
-	}
-	return key == ""
 }

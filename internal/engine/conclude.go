@@ -2,8 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -19,15 +17,17 @@ import (
 const maxFailuresWithLogs = 10
 
 // conclude sums up a run that ended by itself, or for the given cause.
-func (r *run) conclude(cause error) Result {
+func (r *run) conclude(cause error, pastDeadline bool) Result {
 	var explained []*task
-	timedOut := errors.Is(cause, context.DeadlineExceeded)
+	timedOut := cause != nil && pastDeadline
 	if cause == nil || timedOut {
 		explained = r.tasksToExplain(timedOut)
 	}
+	failedBefore := len(r.failed)
 	r.finishWrites()
 	if cause == nil {
-		explained = append(explained, slices.DeleteFunc(slices.Clone(r.failed), func(t *task) bool { return slices.Contains(explained, t) })...)
+		// These are writes that were under way, which are not among the others.
+		explained = append(explained, r.failed[failedBefore:]...)
 	}
 	if r.Mode != Glance {
 		for _, t := range explained[:min(len(explained), maxFailuresWithLogs)] {
@@ -51,11 +51,13 @@ func (r *run) tasksToExplain(timedOut bool) []*task {
 	for _, t := range r.writes.queue {
 		queued[t] = true
 	}
+	// Trouble that is still within its grace must not turn an object's timeout into a failure.
+	onlyTimeouts := !slices.ContainsFunc(r.failed, func(t *task) bool { return !t.timedOut })
 	var others []*task
 	for _, t := range r.tasks {
 		open := t.phase == waiting || t.phase == writing && !queued[t]
-		if open && (timedOut || len(r.failed) > 0 && t.timers.Counts() && len(t.shown.Troubles) > 0) {
-			t.fatal, t.timedOut, t.took = troubleOf(t), timedOut, time.Since(t.started)
+		if open && (timedOut || len(r.failed) > 0 && t.phase == waiting && t.timers.Counts() && len(t.shown.Troubles) > 0) {
+			t.fatal, t.timedOut, t.took = troubleOf(t), timedOut || onlyTimeouts, time.Since(t.started)
 			others = append(others, t)
 		}
 	}

@@ -5,6 +5,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -137,7 +138,7 @@ func Run(ctx context.Context, config Config, g *graph.Graph) (Result, error) {
 		r.begin()
 		err = r.loop(ctx)
 	}
-	return r.conclude(err), err
+	return r.conclude(err, errors.Is(ctx.Err(), context.DeadlineExceeded)), err
 }
 
 func (r *run) loop(ctx context.Context) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/settle/settle/internal/graph"
 	"github.com/settle/settle/internal/patience"
+	"github.com/settle/settle/internal/write"
 	"github.com/settle/settle/report"
 	"github.com/settle/settle/status"
 )
@@ -93,6 +94,12 @@ func (r *run) evaluate(t *task, object *unstructured.Unstructured) (verdict stat
 		t.rule = r.ruleFor(t, object)
 	}
 	t.judged = t.rule(subject)
+	// With no manifest every pause counts as wanted, but the object itself shows whether settle asked for it.
+	if t.judged.State == status.Suspended && subject.Manifest == nil {
+		if subject.Manifest = write.AsApplied(object); subject.Manifest != nil {
+			t.judged = t.rule(subject)
+		}
+	}
 	return t.judged, loading
 }
 
@@ -100,6 +107,9 @@ func (r *run) judgePresent(t *task, object *unstructured.Unstructured) {
 	verdict, loading := r.evaluate(t, object)
 	now := time.Now()
 	if !t.awaited {
+		if verdict.State == status.Failed && r.Mode != Glance {
+			r.Journal.Warnf(t.Ref, "it has failed, which does not fail the run, as it is not waited for: %s", verdict.Message)
+		}
 		r.show(t, verdict)
 		r.settle(t, finished)
 		return
@@ -134,7 +144,7 @@ func (r *run) judgePresent(t *task, object *unstructured.Unstructured) {
 		return
 	}
 	if !loading || t.action != report.Unchanged && t.Action != graph.Await {
-		r.show(t, verdict)
+		r.show(t, withArrivals(verdict, t.arrived))
 	}
 	r.keepWaiting(t, verdict, decision, now)
 }

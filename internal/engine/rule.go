@@ -58,5 +58,5 @@ func guarded(rule status.Rule) status.Rule {
 }
 
 func ruleFailure(message string) status.Verdict {
-	return status.Verdict{State: status.Failed, Reason: "BadRule", Message: message}
+	return status.Verdict{State: status.Failed, Reason: string(status.BadRule), Message: message}
 }

@@ -55,9 +55,11 @@ type task struct {
 	// loadingSince is when a failure began to wait for the pods that would explain it.
 	loadingSince time.Time
 	checking     bool
-	fatal        status.Trouble
-	timedOut     bool
-	logs         logTail
+	// arrived holds what the pods still say is missing, and has been found to exist.
+	arrived  map[status.Missing]bool
+	fatal    status.Trouble
+	timedOut bool
+	logs     logTail
 }
 
 func (t *task) hasObject() bool { return t.Action != graph.Barrier && t.Action != graph.Fail }

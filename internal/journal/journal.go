@@ -98,22 +98,3 @@ func (j *Journal) Troubles(troubles []status.Trouble) []status.Trouble {
 func (j *Journal) Verdict(v status.Verdict) status.Verdict {
 	return status.Verdict{State: v.State, Reason: j.Line(v.Reason), Message: j.Line(v.Message), Progress: v.Progress, Troubles: j.Troubles(v.Troubles)}
 }
-
-// Error returns err with a text that is safe to show.
-func (j *Journal) Error(err error) error {
-	if err == nil {
-		return nil
-	}
-	if safe := j.Block(err.Error()); safe != err.Error() {
-		return &maskedError{safe, err}
-	}
-	return err
-}
-
-type maskedError struct {
-	text  string
-	cause error
-}
-
-func (e *maskedError) Error() string { return e.text }
-func (e *maskedError) Unwrap() error { return e.cause }

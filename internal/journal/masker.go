@@ -18,7 +18,7 @@ const (
 
 type masker struct {
 	mu      sync.Mutex
-	secrets []string
+	secrets map[string]bool
 	// replacer is built on first use, as most runs have no text to mask.
 	replacer *strings.Replacer
 }
@@ -26,7 +26,15 @@ type masker struct {
 func (m *masker) add(secrets []string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.secrets, m.replacer = append(m.secrets, secrets...), nil
+	if m.secrets == nil {
+		m.secrets = map[string]bool{}
+	}
+	// Many objects may take a value from one Secret, and the replacer is not built again for each.
+	for _, secret := range secrets {
+		if !m.secrets[secret] {
+			m.secrets[secret], m.replacer = true, nil
+		}
+	}
 }
 
 func (m *masker) mask(s string) string {
@@ -42,9 +50,9 @@ func (m *masker) mask(s string) string {
 	return replacer.Replace(s)
 }
 
-func newReplacer(secrets []string) *strings.Replacer {
+func newReplacer(secrets map[string]bool) *strings.Replacer {
 	var forms []string
-	for _, secret := range secrets {
+	for secret := range secrets {
 		if secret = strings.TrimSpace(secret); len(secret) < shortestSecret {
 			continue
 		}

@@ -56,7 +56,9 @@ func (l *Lock) awaitTurn(ctx context.Context, deadline time.Time, onWait func(st
 	case holder == l.holder || holder == "":
 		return lease.ResourceVersion, nil
 	}
-	onWait(holder)
+	if time.Now().Before(deadline) {
+		onWait(whoIs(holder))
+	}
 
 	errExpired := errors.New("expired")
 	ctx, cancel := context.WithDeadlineCause(ctx, deadline, ErrLocked)
@@ -78,7 +80,9 @@ func (l *Lock) awaitTurn(ctx context.Context, deadline time.Time, onWait func(st
 	case errors.Is(err, errExpired):
 		return version, nil
 	case errors.Is(err, ErrLocked):
-		return "", fmt.Errorf("%w: %s is running %s; wait for that run, or raise --lock-timeout", ErrLocked, holder, l.store.App)
+		return "", fmt.Errorf("%w: %s is running %s; wait for that run, or raise --lock-timeout", ErrLocked, whoIs(holder), l.store.App)
+	case err != nil:
+		return "", fmt.Errorf("%w, while waiting for the lock of app %s, which %s holds", err, l.store.App, whoIs(holder))
 	}
-	return "", err
+	return "", nil
 }

@@ -54,6 +54,14 @@ var Who = sync.OnceValue(func() string {
 
 func newHolder() string { return Who() + " " + strings.ToLower(rand.Text()[:8]) }
 
+// whoIs leaves out the part of a holder that only tells one user's runs apart.
+func whoIs(holder string) string {
+	if i := strings.LastIndex(holder, " "); i > 0 {
+		return holder[:i]
+	}
+	return holder
+}
+
 func (s *Store) lease() cluster.Address { return cluster.Leases.At(s.Namespace, s.headName()) }
 
 // Holder is this run's identity.
@@ -143,7 +151,7 @@ func (l *Lock) renew(ctx context.Context) error {
 			return err
 		}
 		if holder != l.holder || lease.UID != l.lease.UID {
-			return fmt.Errorf("%s has taken it", holder)
+			return fmt.Errorf("%s has taken it", whoIs(holder))
 		}
 		version = lease.ResourceVersion
 	}

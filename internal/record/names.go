@@ -38,7 +38,7 @@ func (a App) String() string { return a.Namespace + "/" + a.Name }
 // Validate checks that the name fits in object names and labels.
 func (a App) Validate() error {
 	if len(validation.IsDNS1123Subdomain(a.Name)) > 0 || len(a.Name) > validation.LabelValueMaxLength {
-		return fmt.Errorf("%q cannot name an app: use up to 63 lower-case letters, digits, '-' and '.', and begin and end with a letter or digit", a.Name)
+		return fmt.Errorf("%q cannot name an app: use up to 63 lower-case letters, digits, '-' and '.', with a letter or digit at both ends and on both sides of each '.'", a.Name)
 	}
 	return nil
 }

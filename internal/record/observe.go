@@ -98,7 +98,8 @@ func List(ctx context.Context, session *cluster.Session, namespace string) ([]re
 }
 
 // DescribeOwner names the app with this ID, looking in the given namespaces and then in all that the user may see.
-func DescribeOwner(ctx context.Context, session *cluster.Session, id string, namespaces ...string) string {
+// It also returns the app, if that is found and is settle's.
+func DescribeOwner(ctx context.Context, session *cluster.Session, id string, namespaces ...string) (string, App) {
 	for _, namespace := range slices.Compact(append(namespaces, "")) {
 		list, err := session.List(ctx, cluster.Scope{Resource: cluster.Secrets, Namespace: namespace, Labels: idLabel + "=" + id, MetadataOnly: true})
 		if err != nil || len(list.Items) == 0 {
@@ -106,9 +107,9 @@ func DescribeOwner(ctx context.Context, session *cluster.Session, id string, nam
 		}
 		parent := list.Items[0]
 		if name := parent.GetLabels()[appLabel]; name != "" {
-			return fmt.Sprintf("app %q in namespace %s", name, parent.GetNamespace())
+			return fmt.Sprintf("app %q in namespace %s", name, parent.GetNamespace()), App{name, parent.GetNamespace()}
 		}
-		return fmt.Sprintf("the ApplySet %s/%s of %s", parent.GetNamespace(), parent.GetName(), parent.GetAnnotations()[toolingAnnotation])
+		return fmt.Sprintf("the ApplySet %s/%s of %s", parent.GetNamespace(), parent.GetName(), parent.GetAnnotations()[toolingAnnotation]), App{}
 	}
-	return "another app (" + id + ")"
+	return "another app (" + id + ")", App{}
 }

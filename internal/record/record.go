@@ -111,14 +111,19 @@ func (s *Summary) Latest() *Revision {
 	return &s.Revisions[len(s.Revisions)-1]
 }
 
-// LastGood returns the last revision before this number that settled, or nil.
+// LastGood returns the last revision before this number that settled, or nil. One that was seen to work goes before one that was not.
 func (s *Summary) LastGood(before int) *Revision {
+	var unverified *Revision
 	for i, revision := range slices.Backward(s.Revisions) {
-		if revision.Number < before && revision.Outcome == report.Settled {
+		switch {
+		case revision.Number >= before || revision.Outcome != report.Settled:
+		case !revision.Unverified:
 			return &s.Revisions[i]
+		case unverified == nil:
+			unverified = &s.Revisions[i]
 		}
 	}
-	return nil
+	return unverified
 }
 
 // Trim drops all but the last keep revisions and the last good one.

@@ -58,6 +58,8 @@ func classify(err error, job Job) *Error {
 		e.Cause, e.Remedy = report.CauseForbidden, "ask the cluster's administrator for that permission"
 	case cluster.IsNamespaceMissing(err):
 		e.Remedy = "create the namespace, or add it to the input"
+	case cluster.IsNamespaceTerminating(err):
+		e.Remedy = "create the namespace again once it is gone, or add it to the input"
 	case strings.Contains(e.Message, "field not declared in schema"), strings.Contains(e.Message, "unknown field"):
 		if _, fields, found := strings.Cut(e.Message, "): "); found && strings.HasPrefix(e.Message, "failed to create typed") {
 			e.Message = fields

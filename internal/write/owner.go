@@ -39,6 +39,16 @@ func memberOf(live *unstructured.Unstructured) string {
 // Marks reports whether the object carries this app's label or, without an app, none.
 func (o Owner) Marks(live *unstructured.Unstructured) bool { return memberOf(live) == o.ID }
 
+// IsAnotherApps reports whether the object carries the label of an app other than this one.
+func (o Owner) IsAnotherApps(live *unstructured.Unstructured) bool {
+	return memberOf(live) != "" && !o.Marks(live)
+}
+
+// DescribeApp looks up the app whose label the object carries.
+func (o Owner) DescribeApp(ctx context.Context, session *cluster.Session, live *unstructured.Unstructured) (string, record.App) {
+	return record.DescribeOwner(ctx, session, memberOf(live), o.App.Namespace, live.GetNamespace())
+}
+
 // MayWrite reports whether the run may change an existing object.
 func (o Owner) MayWrite(live *unstructured.Unstructured) bool {
 	if o.Marks(live) || o.ID != "" && o.Adopt {
@@ -78,8 +88,10 @@ func isMadeWithNamespace(live *unstructured.Unstructured) bool {
 // Refusal explains why the run may not write the object, naming its owner.
 func (o Owner) Refusal(ctx context.Context, session *cluster.Session, live *unstructured.Unstructured) *Error {
 	owner, app := takeover.Owner(ctx, session, live, o.App.Namespace)
-	if id := memberOf(live); id != "" {
-		owner, app = record.DescribeOwner(ctx, session, id, o.App.Namespace, live.GetNamespace()), ""
+	var other record.App
+	if o.IsAnotherApps(live) {
+		app = ""
+		owner, other = o.DescribeApp(ctx, session, live)
 	}
 	refusal := &Error{Cause: report.CauseConflict, Message: "it exists and belongs to " + owner}
 	if owner == "" {
@@ -92,6 +104,8 @@ func (o Owner) Refusal(ctx context.Context, session *cluster.Session, live *unst
 	switch {
 	case o.ID == "":
 		refusal.Remedy = "apply it with that app's name in -a"
+	case other.Name == o.App.Name:
+		refusal.Remedy = "to deploy that app, pass " + text.Command("-n", other.Namespace)
 	case app != "" && app != o.App.Name:
 		refusal.Remedy = fmt.Sprintf("to take that app over, use its name: %s -f ...", adoptCommand(app, home))
 	default:

@@ -109,12 +109,12 @@ func (r *Run) Settles() *Run {
 }
 
 // Fails asserts a failure with this cause, and returns it.
-func (r *Run) Fails(cause status.Cause, phrases ...string) *settle.Failure {
+func (r *Run) Fails(cause status.Cause, phrases ...string) settle.Failure {
 	r.t.Helper()
 	if failures := r.Ends(report.Failed, phrases...).Result.Failures; len(failures) == 0 || failures[0].Cause != cause {
 		r.t.Fatalf("want a first failure with cause %s\n%s", cause, r)
 	}
-	return r.Result.Failures[0]
+	return *r.Result.Failures[0]
 }
 
 // Warns asserts a warning with these words.

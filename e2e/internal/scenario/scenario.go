@@ -41,7 +41,7 @@ func New(t *testing.T) *Scenario {
 func On(t testing.TB, c *testcluster.Cluster) *Scenario {
 	t.Helper()
 	s := &Scenario{Cluster: c, t: t, Options: settle.ApplyOptions{
-		App: App, Namespace: c.Namespace, Patience: settle.Patience{Timeout: 2 * time.Minute, Grace: 2 * time.Second, StableFor: settle.None},
+		App: App, Namespace: c.Namespace, Patience: settle.Patience{Timeout: 2 * time.Minute, Grace: 2 * time.Second, StableFor: settle.NoTime},
 	}}
 	return s.As(c.Config)
 }

@@ -1,0 +1,4 @@
+package settle
+
+// None is the former name of [NoTime].
+const None = NoTime
