@@ -112,6 +112,7 @@ func TestFaults(t *testing.T) {
 		"unknown alias":              {a + "x: *hunter2\nz: 1", "f:4: invalid YAML: an alias names no"},
 		"control character":          {a + "x: hunter2\x1b\nz: 1", "f:4: invalid YAML: control characters"},
 		"wrong tag":                  {a + "x: !!int hunter2", "f:4: the value has no JSON form"},
+		"value taken for a tag":      {a + "x: !hunter2", "f:4: a value that begins with ! is read as a tag"},
 		"infinity":                   {a + "x: .inf", "f:4: the value has no JSON form"},
 		"template":                   {a + "x: {{ hunter2 }}", "f:4: {{ }} looks like a template"},
 		"bad merge":                  {a + "<<: hunter2", "f:4: << merges only"},

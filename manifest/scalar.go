@@ -48,6 +48,11 @@ func commonScalar(node *yaml.Node) (value any, ok bool) {
 	return node.Value, true
 }
 
+// isLoneTag finds a value such as !Passw0rd, of which kubectl silently makes an empty string.
+func isLoneTag(node *yaml.Node) bool {
+	return node.Kind == yaml.ScalarNode && node.Style == yaml.TaggedStyle && node.Value == "" && node.Tag != "!!str" && node.Tag != "!!null"
+}
+
 // mapKey returns the key as JSON has it: on is "true", and 0x10 is "16".
 func mapKey(node *yaml.Node) (key string, ok bool) {
 	if node = resolveAlias(node); node.Kind != yaml.ScalarNode {

@@ -49,6 +49,9 @@ type converter struct {
 
 func (c *converter) value(node *yaml.Node, depth int) any {
 	switch {
+	case isLoneTag(node) && c.aliased == 0:
+		c.failf(node.Line, "a value that begins with ! is read as a tag, and would be lost; quote it")
+		return nil
 	case node.Kind == yaml.ScalarNode:
 		value, ok := scalar(node)
 		if !ok && c.aliased == 0 {

@@ -33,7 +33,13 @@ type annotatedKind struct {
 type Compiler func(readyWhen, failedWhen string, base Rule) (Rule, error)
 
 // NewRegistry returns a registry with the rules for Kubernetes' own kinds and Carvel's.
-func NewRegistry() *Registry { return &Registry{rules: builtinRules()} }
+func NewRegistry() *Registry {
+	r := &Registry{rules: map[schema.GroupKind]Rule{}}
+	for kind, rule := range builtinRules() {
+		r.Register(kind, rule)
+	}
+	return r
+}
 
 // Clone returns a registry that can be extended without changing r.
 func (r *Registry) Clone() *Registry {
@@ -41,8 +47,9 @@ func (r *Registry) Clone() *Registry {
 }
 
 // Register sets the rule for a kind. With an empty Kind, it serves the kinds of that group that have no rule of their own.
+// Case is ignored, as it is in kubectl's arguments.
 func (r *Registry) Register(kind schema.GroupKind, rule Rule) {
-	r.rules[kind] = rule
+	r.rules[lowerCase(kind)] = rule
 	r.compiled.Clear()
 }
 
@@ -91,16 +98,20 @@ func (r *Registry) Judge(s Subject) Verdict {
 }
 
 func (r *Registry) ruleForKind(kind schema.GroupKind) Rule {
-	if rule, found := r.rules[kind]; found {
+	if rule, found := r.rules[lowerCase(kind)]; found {
 		return rule
 	}
-	if rule, found := r.rules[schema.GroupKind{Group: kind.Group}]; found {
+	if rule, found := r.rules[lowerCase(schema.GroupKind{Group: kind.Group})]; found {
 		return rule
 	}
 	if isKubernetesGroup(kind.Group) {
 		return readyOnceStored
 	}
 	return Convention
+}
+
+func lowerCase(kind schema.GroupKind) schema.GroupKind {
+	return schema.GroupKind{Group: strings.ToLower(kind.Group), Kind: strings.ToLower(kind.Kind)}
 }
 
 // annotationOn reads one annotation without copying the rest.

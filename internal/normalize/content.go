@@ -28,8 +28,7 @@ func (d *draft) checkContent() {
 		d.checkStringMap(path{"data"})
 		d.checkBase64("binaryData", "data")
 	case d.is("", "Secret"):
-		d.checkBase64("data", "stringData")
-		d.checkStringMap(path{"stringData"})
+		d.checkSecret()
 	case d.is("", "Pod"):
 		d.checkPodSpec(path{"spec"})
 	case d.is("", "Service"):

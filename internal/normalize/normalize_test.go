@@ -130,6 +130,8 @@ func TestFaults(t *testing.T) {
 		doc("v1 Pod a", "  annotations: {v: on}"):                                    "is a boolean",
 		doc("v1 Pod a", "  labels: [a=b]"):                                           "metadata.labels is a list",
 		doc("v1 Secret a", "stringData:\n  pin: 4711"):                               `f:7: Secret shop/a: stringData["pin"] is a number`,
+		doc("v1 Secret a", "stringData: {pin:4711}"):                                 "f:6: Secret shop/a: a key of stringData is not",
+		doc("v1 Secret a", "data: {pin=4711: 1}"):                                    "f:6: Secret shop/a: a key of data is not",
 		doc("v1 Secret a", "stringData: pin=4711"):                                   "stringData is a string, and must be a map",
 		doc("v1 Secret a", "data:\n  pin: 4711!"):                                    `f:7: Secret shop/a: data["pin"] is not valid base64`,
 		doc("v1 ConfigMap a", "data: {a: {b: 4711}}"):                                `data["a"] is a map`,

@@ -3,7 +3,10 @@ package normalize
 import (
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // checkStringMap also makes null values empty, as kubectl does. Its messages never hold a value.
@@ -60,6 +63,23 @@ func typeName(value any) string {
 		return "a map"
 	}
 	return fmt.Sprintf("a Go %T", value)
+}
+
+// checkSecret stops at a bad key, which other messages would quote. In {pin:4711}, the value is part of the key.
+func (d *draft) checkSecret() {
+	sound := true
+	for _, field := range []string{"data", "stringData"} {
+		for _, key := range slices.Sorted(maps.Keys(mapAt(d.root, field))) {
+			if len(validation.IsConfigMapKey(key)) > 0 {
+				d.failf(path{field, key}, `a key of %s is not a file name of letters, digits, "-", "_" and "."; write each entry as "key: value", with the space`, field)
+				sound = false
+			}
+		}
+	}
+	if sound {
+		d.checkBase64("data", "stringData")
+		d.checkStringMap(path{"stringData"})
+	}
 }
 
 // checkBase64 checks the top-level map named encoded. The one named plain is where plain text belongs.

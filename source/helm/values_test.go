@@ -105,3 +105,8 @@ func TestSchemas(t *testing.T) {
 	local := filepath.ToSlash(filepath.Join(files{"s.json": "{}"}.Write(t), "s.json"))
 	refused(t, helm.New(chartOf(files{"values.schema.json": `{"$ref": "file://` + local + `"}`}).Write(t), helm.Options{}), "only to itself")
 }
+
+func TestValueInPlaceOfASubchartsMapIsNotPrinted(t *testing.T) {
+	chart := chartOf(files{"charts/db/Chart.yaml": "apiVersion: v2\nname: db\nversion: 1.0.0\n"})
+	refused(t, helm.New(chart.Write(t), helm.Options{Set: []string{"db=" + secret}}), "type mismatch on db")
+}

@@ -10,8 +10,8 @@ import (
 	"github.com/settle/settle/source/kudo"
 )
 
-func workload(kind, volumes string) string {
-	return "apiVersion: apps/v1\nkind: " + kind + "\nmetadata: {name: a}\nspec:\n  template:\n    spec:\n      volumes: [" + volumes + "]\n"
+func deployment(volumes string) string {
+	return "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a}\nspec:\n  template:\n    spec:\n      volumes: [" + volumes + "]\n"
 }
 
 func hashOf(t *testing.T, in source.Input) string {
@@ -41,7 +41,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata: {name: skipped, annotations: {kudo.dev/skip-hash-calculation: ""}}
 data: {x: {{ .Params.SKIPPED }} }`,
-	"templates/app.yaml": workload("Deployment", "{name: a, secret: {secretName: own}}, {name: b, configMap: {name: skipped}}") +
+	"templates/app.yaml": deployment("{name: a, secret: {secretName: own}}, {name: b, configMap: {name: skipped}}") +
 		"      imagePullSecrets: [{name: foreign}]",
 }
 

@@ -24,7 +24,7 @@ func TestIs(t *testing.T) {
 		"package":         {single("", ""), true},
 		"without params":  {files{"operator.yaml": "\ufeffoperatorVersion: 1.0.0\r\n"}, true},
 		"damaged package": {files{"operator.yaml": "plans: [", "params.yaml": ""}, true},
-		"manifest":        {files{"operator.yaml": workload("Deployment", ""), "params.yaml": configMap, "templates/a.yaml": ""}, false},
+		"manifest":        {files{"operator.yaml": deployment(""), "params.yaml": configMap, "templates/a.yaml": ""}, false},
 		"damaged file":    {files{"operator.yaml": "kind: ["}, false},
 		"no operator":     {files{"params.yaml": ""}, false},
 	} {
@@ -175,7 +175,7 @@ tasks:
     pipe: [{file: /out/tls.key, kind: Secret, key: tlsKey}, {envFile: /out/env, kind: ConfigMap, key: env}]
 plans:
   deploy: ` + oneStep("Make-It, app") + "\n  restart: " + oneStep("app"),
-	"templates/a.yaml": workload("Deployment", "{name: v, secret: {secretName: {{ .Pipes.tlsKey }} }}"),
+	"templates/a.yaml": deployment("{name: v, secret: {secretName: {{ .Pipes.tlsKey }} }}"),
 	"templates/pod.yaml": `apiVersion: v1
 kind: Pod
 spec:

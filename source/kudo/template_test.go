@@ -95,7 +95,7 @@ func TestSecretParameters(t *testing.T) {
 - {name: TLS_SECRET_NAME, default: other}
 - {name: NUM_TOKENS, default: 256}
 - {name: USE_PASSWORD, default: true}
-- {name: PASSWORD, default: password}`, workload("Deployment", "{name: v, secret: {secretName: {{ .Params.TLS_SECRET }} }}"))
+- {name: PASSWORD, default: password}`, deployment("{name: v, secret: {secretName: {{ .Params.TLS_SECRET }} }}"))
 	var a app
 	a.apply(t, pkg, with())
 	got := a.apply(t, pkg, with("ROOT_PASSWORD=s6")).Secrets
@@ -108,7 +108,7 @@ func TestSecretParameters(t *testing.T) {
 func TestTemplateFaults(t *testing.T) {
 	for line, want := range map[string]string{
 		"x: {{ .Params.NODE_CONT }}":                            `a.yaml:6: db has no parameter NODE_CONT; did you mean "NODE_COUNT"?`,
-		"x: {{ $.Nmae }}":                                       `a.yaml:6: there is no variable .Nmae here; did you mean "Name"?`,
+		"x: {{ $.Namme }}":                                      `a.yaml:6: there is no variable .Namme here; did you mean "Name"?`,
 		"x: {{ .Pipes.cert }}":                                  "a.yaml:6: no Pipe task of this plan or an earlier one has the key cert",
 		`x: {{ env "HOME" }}`:                                   "a.yaml:6: KUDO's templates have no function env",
 		`x: {{ getHostByName "localhost" }}`:                    "look up no names",
@@ -139,4 +139,15 @@ func TestOriginsAreLinesOfTheTemplate(t *testing.T) {
 			t.Fatalf("got %v, want line %d", origin, want)
 		}
 	})
+}
+
+func TestEveryDocumentOfAParameterFileCounts(t *testing.T) {
+	pkg := single("- {name: A, default: old}\n- {name: B, default: old}", configMap+"  x: {{ .Params.A }} {{ .Params.B }}")
+	in, err := offline(pkg, kudo.Options{ParameterFiles: []string{tempFile(t, "---\n---\nA: one\nB: one\n---\nB: two\n")}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := valueAt(applied(t, in.Plan, "ConfigMap"), "data", "x"); got != "one two" {
+		t.Errorf("got %q", got)
+	}
 }

@@ -69,6 +69,7 @@ func TestAnnotations(t *testing.T) {
 		{"status.level", "", "status: {level: 3}", "progressing", "not a bool"},
 		{"self.condition('Up').status == 'True'", "", "status: {conditions: [{type: Up, status: true}]}", "ready", ""},
 		{"self.condition('Up').status == ''", "", "status: {conditions: [odd]}", "ready", ""},
+		{"specs.all(states, states > 0) && self.stats.up", "", "specs: [1], stats: {up: true}", "ready", ""},
 		{"type(spec.size) == int", "", "spec: {size: 1}", "ready", ""},
 		{"true", "", "status: {observedGeneration: 1}", "ready", ""},
 		{"true", "status.level < 0", "status: {level: -1}", "failed certain", "settle.dev/failed-when"},
@@ -88,6 +89,8 @@ func TestAnnotations(t *testing.T) {
 func TestBadAnnotationsAreRefused(t *testing.T) {
 	for source, want := range map[string]string{
 		"status.phase = 'Ready'": "column 14",
+		"stauts.up":              "misspelling of status",
+		"Spec.up":                "misspelling of spec",
 		"'Ready'":                "must give a bool",
 		"status.isReady()":       "isReady",
 		"status.a.matches('(')":  "matches",

@@ -2,12 +2,14 @@ package cel
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	celgo "cel.dev/cel-go/cel"
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/settle/settle/status"
 )
@@ -21,7 +23,7 @@ type entry struct {
 }
 
 func compileEntries(nodes []located) (map[schema.GroupKind]rule, error) {
-	rules, lines := map[schema.GroupKind]rule{}, map[schema.GroupKind]int{}
+	rules, lines := map[schema.GroupKind]rule{}, map[string]int{}
 	var faults []error
 	for _, node := range nodes {
 		e, err := readEntry(node)
@@ -34,10 +36,11 @@ func compileEntries(nodes []located) (map[schema.GroupKind]rule, error) {
 		}
 		for _, name := range e.kinds {
 			kind := schema.GroupKind{Group: e.group, Kind: name}
-			if line, taken := lines[kind]; taken {
+			key := strings.ToLower(kind.String())
+			if line, taken := lines[key]; taken {
 				faults = append(faults, node.errorf("line %d has a rule for %s already; versions share one rule", line, strings.TrimPrefix(kind.String(), ".")))
 			}
-			rules[kind], lines[kind] = e.rule, node.Line
+			rules[kind], lines[key] = e.rule, node.Line
 		}
 	}
 	return rules, errors.Join(faults...)
@@ -93,7 +96,7 @@ func (e *entry) set(key, value located) (err error) {
 	}
 	switch key.Value {
 	case "apiVersion":
-		if source == "" || strings.HasPrefix(source, "/") || strings.Count(source, "/") > 1 {
+		if group, _, _ := strings.Cut(source, "/"); len(validation.IsDNS1123Subdomain(strings.ToLower(group))) > 0 || strings.Count(source, "/") > 1 {
 			return value.errorf("apiVersion must look like example.com/v1")
 		}
 		if source != "v1" {
@@ -101,7 +104,7 @@ func (e *entry) set(key, value located) (err error) {
 		}
 	case "kind":
 		if source != "" {
-			e.kinds = append(e.kinds, source)
+			return e.addKind(value)
 		}
 	case "suspended":
 		e.rule.suspended, err = expression(boolean)
@@ -112,7 +115,9 @@ func (e *entry) set(key, value located) (err error) {
 	case "current":
 		e.rule.current, err = expression(boolean)
 	case "message":
-		e.rule.message, err = expression(words)
+		if e.rule.message, err = expression(words); err != nil {
+			return fmt.Errorf(`%w (a message is an expression too: write plain text as "'text'")`, err)
+		}
 	case "failureClass":
 		e.rule.failureClass = status.Class(source)
 		if !slices.Contains([]status.Class{status.Certain, status.Suspect, status.Passing}, e.rule.failureClass) {
@@ -133,7 +138,18 @@ func (e *entry) addKinds(list located) error {
 		if kind.Tag != "!!str" || kind.Value == "" {
 			return kind.errorf("each of kinds must be a name")
 		}
-		e.kinds = append(e.kinds, kind.Value)
+		if err := e.addKind(kind); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+// addKind refuses what no CRD can name, as the rule would never apply and nothing would say so.
+func (e *entry) addKind(kind located) error {
+	if len(validation.IsDNS1035Label(strings.ToLower(kind.Value))) > 0 {
+		return kind.errorf("kind %+.80q can hold only ASCII letters, digits and hyphens", kind.Value)
+	}
+	e.kinds = append(e.kinds, kind.Value)
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	celgo "cel.dev/cel-go/cel"
-	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/interpreter"
 
 	"github.com/settle/settle/internal/text"
@@ -39,7 +38,10 @@ func compile(name, source string, want *celgo.Type) (*expression, error) {
 	}
 	// An object can have any top-level field, so every name is declared. Checking still finds
 	// unknown functions and results of the wrong type.
-	names := identifiers(parsed)
+	names, err := variablesIn(parsed)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
 	var variables []celgo.EnvOption
 	for variable := range names {
 		if _, isType := env.CELTypeProvider().FindIdent(variable); !isType {
@@ -61,16 +63,6 @@ func compile(name, source string, want *celgo.Type) (*expression, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return &expression{name: name, source: source, program: program, readsStatus: names["status"] || names["self"]}, nil
-}
-
-func identifiers(parsed *celgo.Ast) map[string]bool {
-	names := map[string]bool{}
-	ast.PreOrderVisit(parsed.NativeRep().Expr(), ast.NewExprVisitor(func(e ast.Expr) {
-		if e.Kind() == ast.IdentKind {
-			names[e.AsIdent()] = true
-		}
-	}))
-	return names
 }
 
 func describeIssues(name string, issues *celgo.Issues) error {
