@@ -18,6 +18,7 @@ const root = "../.."
 
 var (
 	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+	anyBlock   = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
 	exitNote   = regexp.MustCompile(`#.*\bexits (\d+)`)
 	link       = regexp.MustCompile(`\]\(([^)#:]+)(#[^)]*)?\)`)
 )
@@ -101,7 +102,7 @@ func TestCommandsWork(t *testing.T) {
 
 func TestLinksLeadSomewhere(t *testing.T) {
 	for _, page := range pages(t) {
-		for _, found := range link.FindAllStringSubmatch(shellBlock.ReplaceAllString(read(t, page), ""), -1) {
+		for _, found := range link.FindAllStringSubmatch(anyBlock.ReplaceAllString(read(t, page), ""), -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), found[1])); err != nil {
 				t.Errorf("%s links to %s, which does not exist", page, found[1])
 			}
