@@ -33,6 +33,7 @@ func (c *clusterFlags) bind(flags *pflag.FlagSet) {
 		delete(flags.Lookup(everyday).Annotations, sectionKey)
 	}
 	flags.StringVar(&c.kubeconfig, clientcmd.RecommendedConfigPathFlag, "", "kubeconfig `FILE` (default $KUBECONFIG, else ~/.kube/config)")
+	refuseEmpty(flags, clientcmd.FlagNamespace, clientcmd.FlagContext, clientcmd.RecommendedConfigPathFlag, clientcmd.FlagClusterName, clientcmd.FlagAPIServer)
 	flags.BoolVar(&c.sandbox, "sandbox", false, "use the throwaway local cluster, and start it if needed")
 	flags.BoolVarP(&c.verbose, "verbose", "v", false, "log each request to standard error")
 }

@@ -118,7 +118,7 @@ func unexplained(err error, failuresShown bool) []error {
 	}
 	for _, part := range parts {
 		// These only mark the kind of error.
-		if !slices.Contains([]error{settle.ErrTimeout, context.DeadlineExceeded, context.Canceled}, part) {
+		if !slices.Contains([]error{settle.ErrRefused, settle.ErrTimeout, context.DeadlineExceeded, context.Canceled}, part) {
 			rest = append(rest, unexplained(part, true)...)
 		}
 	}

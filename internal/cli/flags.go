@@ -13,7 +13,8 @@ import (
 
 // appFlag adds -a, which completes to the cluster's apps.
 func (in *invocation) appFlag(cmd *cobra.Command, app *string, usage string) {
-	cmd.Flags().VarP(nonEmpty{app}, "app", "a", usage)
+	cmd.Flags().StringVarP(app, "app", "a", "", usage)
+	refuseEmpty(cmd.Flags(), "app")
 	completeFlag(cmd, "app", in.completeApps)
 }
 

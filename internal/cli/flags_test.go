@@ -18,8 +18,8 @@ func TestFlagsBecomeOptions(t *testing.T) {
 	for line, want := range map[string]settle.ApplyOptions{
 		"": {Patience: settle.Patience{Timeout: 10 * time.Minute, Grace: 20 * time.Second, StableFor: 3 * time.Second}, LockTimeout: time.Minute},
 		"--timeout 5s --grace 0 --stable-for 0s --lock-timeout 0 --max-prune 0 --history 2 --wait --prune=true": {
-			Patience:    settle.Patience{Timeout: 5 * time.Second, Grace: settle.None, StableFor: settle.None},
-			LockTimeout: settle.None, MaxPrune: new(0), History: 2,
+			Patience:    settle.Patience{Timeout: 5 * time.Second, Grace: settle.NoTime, StableFor: settle.NoTime},
+			LockTimeout: settle.NoTime, MaxPrune: new(0), History: 2,
 		},
 		"--timeout 1h --grace 1s --stable-for 2s --lock-timeout 3s --wait=false --prune=false --fail-fast=false --force-conflicts=false " +
 			"--adopt --allow-empty --preflight --reapply --rollback-on-failure --upgrade-apis --create-namespace": {

@@ -34,6 +34,8 @@ type invocation struct {
 
 	format  ui.Format
 	cluster clusterFlags
+	// judges is true of a command whose verdicts could be taken for news of real containers.
+	judges bool
 
 	// display is nil until a command starts. A second signal reads it from another goroutine.
 	display atomic.Pointer[ui.Display]
@@ -47,6 +49,7 @@ type action func(ctx context.Context, args []string) (ui.Ending, error)
 func (in *invocation) runs(do action) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
 		in.openDisplay(cmd)
+		in.judges = slices.Contains([]string{"apply", "rollback", "wait", "status"}, cmd.Name())
 		in.ending, err = do(cmd.Context(), args)
 		return err
 	}

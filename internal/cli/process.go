@@ -4,6 +4,7 @@ package cli
 import (
 	"context"
 	"io"
+	"log"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -22,6 +23,7 @@ const echoWindow = 250 * time.Millisecond
 // Main runs the process's command line and returns its exit code.
 func Main() int {
 	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
+	log.SetOutput(io.Discard) // Helm's warnings quote values, which may be secret.
 	if os.Getenv("GOGC") == "" {
 		// A run is short and its heap small, so collecting half as often costs a few megabytes and saves CPU.
 		debug.SetGCPercent(200)

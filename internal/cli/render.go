@@ -18,7 +18,8 @@ func (in *invocation) renderCommand() *cobra.Command {
 		Use:   "render [-a APP] -f SOURCE...",
 		Short: "Print the objects of the input, with no cluster",
 		Long: `Print the objects of the input as YAML, or with -o json one to a line. No cluster or
-kubeconfig is used, so -n defaults to "default". Secrets are printed with their values.
+kubeconfig is used. -n is only the namespace that templates see, and defaults to "default".
+Secrets are printed with their values.
 
 ` + sourceHelp,
 		Example: `  # See what a chart makes
@@ -40,7 +41,8 @@ kubeconfig is used, so -n defaults to "default". Secrets are printed with their 
 			return ui.Ending{Document: document}, err
 		}),
 	}
-	cmd.Flags().VarP(nonEmpty{&options.App}, "app", "a", "name of the `APP`, which templates see as the release or instance")
+	cmd.Flags().StringVarP(&options.App, "app", "a", "", "name of the `APP`, which templates see as the release or instance")
+	refuseEmpty(cmd.Flags(), "app")
 	sources.bind(cmd.Flags())
 	upgradeAPIsFlag(cmd.Flags(), &options.UpgradeAPIs)
 	return cmd

@@ -39,6 +39,7 @@ Exit codes: 0 settled, 1 failed, 2 bad usage or input and nothing was changed,
 		_, err := fmt.Fprint(cmd.OutOrStderr(), usage(cmd, in.program))
 		return err
 	})
+	root.SetFlagErrorFunc(explainFlag)
 	root.AddCommand(
 		in.applyCommand(), in.diffCommand(), in.deleteCommand(), in.waitCommand(), in.statusCommand(),
 		in.checkCommand(), in.renderCommand(), in.listCommand(), in.historyCommand(), in.rollbackCommand(),
@@ -50,6 +51,7 @@ Exit codes: 0 settled, 1 failed, 2 bad usage or input and nothing was changed,
 	root.Flags().Bool("version", false, "print the version")
 	root.PersistentFlags().BoolP("help", "h", false, "show this help")
 	in.completeGlobalFlags(root)
+	addHelpCommand(root)
 	return root
 }
 
@@ -64,30 +66,30 @@ func (in *invocation) parentCommand(cmd *cobra.Command) *cobra.Command {
 		case len(args) == 0:
 			return cmd.Help()
 		}
-		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-			return fmt.Errorf("unknown command %q; did you mean %s?", args[0], strings.Join(near, " or "))
-		}
-		return fmt.Errorf("unknown command %q", args[0])
+		return unknownCommand(cmd, args[0])
 	}
 	return cmd
 }
 
-// noArguments knows the usual ways in which a word ends up as an argument.
-func noArguments(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return nil
+// addHelpCommand makes cobra's own refuse an unknown command.
+func addHelpCommand(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"}) // It has just been added.
+	help.Use, help.Short, help.Long = "help [COMMAND]", "Show a command's help", "Show a command's usage, examples and flags, as --help does."
+	help.Example = `  # Learn about apply
+  settle help apply`
+	help.Args = func(_ *cobra.Command, args []string) error {
+		topic, rest, err := root.Find(args)
+		if err == nil && len(rest) > 0 && topic.HasSubCommands() {
+			return unknownCommand(topic, rest[0])
+		}
+		return err
 	}
-	var hint string
-	switch app := cmd.Flags().Lookup("app"); {
-	case args[0] == "true" || args[0] == "false":
-		hint = ": a switch takes its value after an equals sign, as in --wait=" + args[0]
-	case strings.Contains(args[0], "="):
-		// It may be a stray value, which must not be printed.
-		return errors.New("unexpected argument: each KEY=VALUE needs a flag of its own")
-	case cmd.Flags().Lookup("filename") != nil:
-		hint = ": each source needs its own -f"
-	case app != nil && !app.Changed:
-		hint = ": name the app with -a"
+}
+
+func unknownCommand(parent *cobra.Command, name string) error {
+	if near := parent.SuggestionsFor(name); len(near) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %s?", name, strings.Join(near, " or "))
 	}
-	return fmt.Errorf("unexpected argument %q%s", args[0], hint)
+	return fmt.Errorf("unknown command %q", name)
 }

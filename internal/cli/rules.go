@@ -2,10 +2,12 @@ package cli
 
 import (
 	"errors"
-	"os"
+	"fmt"
 
 	"github.com/spf13/pflag"
 
+	"github.com/settle/settle/internal/textfile"
+	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/status"
 	"github.com/settle/settle/status/cel"
 )
@@ -23,8 +25,10 @@ func (files ruleFiles) registry() (*status.Registry, error) {
 	cel.Install(registry)
 	var faults []error
 	for _, name := range files {
-		data, err := os.ReadFile(name)
-		if err == nil {
+		data, err := textfile.Read(name, manifest.MaxFileSize)
+		if err != nil {
+			err = fmt.Errorf("--rules: %s: %w", name, err)
+		} else {
 			err = cel.Load(registry, name, data)
 		}
 		faults = append(faults, err)

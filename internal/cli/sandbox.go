@@ -73,11 +73,17 @@ that ` + sandbox.EnvDir + ` names, or else in a folder of your own.`,
 
 // startSandbox returns the path of its kubeconfig.
 func (in *invocation) startSandbox(ctx context.Context) (string, error) {
+	_, notRunning := findSandbox()
 	running, err := sandbox.Up(ctx, sandbox.Options{Progress: in.display.Load()})
 	if err != nil {
-		return "", fmt.Errorf("cannot start the sandbox: %w", errors.Join(ctx.Err(), err))
+		return "", errors.Join(ctx.Err(), err)
 	}
-	in.tell(sandbox.Notice + "\nStop it with: " + in.program + " sandbox down")
+	switch {
+	case notRunning != nil:
+		in.tell(sandbox.Notice + "\nStop it with: " + in.program + " sandbox down")
+	case in.judges:
+		in.tell(sandbox.Notice)
+	}
 	return running.Kubeconfig(), nil
 }
 

@@ -51,7 +51,9 @@ func TestWithCluster(t *testing.T) {
 	testscript.Run(t, scripts("testdata/cluster", func(env *testscript.Env) {
 		c := testcluster.New(env.T().(testing.TB))
 		env.Setenv("KUBECONFIG", c.Kubeconfig(c.Config))
-		env.Setenv("VIEWER", c.Kubeconfig(c.ConfigFor("view")))
+		viewer := c.ConfigFor("view")
+		env.Setenv("VIEWER", c.Kubeconfig(viewer))
+		env.Setenv("VIEWER_TOKEN", viewer.BearerToken)
 		env.Setenv("NS", c.Namespace)
 	}))
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/pflag"
+
 	"github.com/settle/settle"
 	"github.com/settle/settle/internal/ui"
 )
@@ -25,17 +27,21 @@ func (v formatValue) Set(s string) error {
 	return nil
 }
 
-// nonEmpty refuses what an unset shell variable leaves, where an empty value would quietly mean something else.
-type nonEmpty struct{ to *string }
+// refuseEmpty makes flags refuse what an unset shell variable leaves, where an empty value would quietly mean something else.
+func refuseEmpty(flags *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		flag := flags.Lookup(name)
+		flag.Value = nonEmpty{flag.Value}
+	}
+}
 
-func (v nonEmpty) Type() string   { return "string" }
-func (v nonEmpty) String() string { return *v.to }
+type nonEmpty struct{ pflag.Value }
+
 func (v nonEmpty) Set(s string) error {
 	if s == "" {
 		return errors.New("it must not be empty")
 	}
-	*v.to = s
-	return nil
+	return v.Value.Set(s)
 }
 
 // negated is a switch that is on by default, for an option that turns something off.
@@ -52,7 +58,7 @@ func (v negated) Set(s string) error {
 	return nil
 }
 
-// durationValue turns 0 into [settle.None], as the library takes zero for its default.
+// durationValue turns 0 into [settle.NoTime], as the library takes zero for its default.
 type durationValue struct {
 	to *time.Duration
 	// positive refuses 0, which means "for ever" to some tools and "at once" to others.
@@ -78,7 +84,7 @@ func (v durationValue) Set(s string) error {
 	case d < 0:
 		return errors.New("it must not be negative")
 	case d == 0:
-		d = settle.None
+		d = settle.NoTime
 	}
 	*v.to = d
 	return nil

@@ -55,7 +55,8 @@ Objects that do not exist yet are awaited too. Nothing is written.
 	}
 	in.appFlag(cmd, &options.App, "wait for the objects of this `APP`; with -f, the name to render for")
 	sources.bind(cmd.Flags())
-	cmd.Flags().VarP(nonEmpty{&options.Selector}, "selector", "l", "wait for the objects of KIND that match this label `SELECTOR`")
+	cmd.Flags().StringVarP(&options.Selector, "selector", "l", "", "wait for the objects of KIND that match this label `SELECTOR`")
+	refuseEmpty(cmd.Flags(), "selector")
 	cmd.Flags().StringArrayVar(&goals, "for", nil, "wait for this `GOAL` instead of readiness: condition=TYPE[=VALUE], jsonpath={.PATH}[=VALUE], create or delete; repeat to need several")
 	completeFlag(cmd, "for", cobra.FixedCompletions([]string{"condition=", "jsonpath=", "create", "delete"}, cobra.ShellCompDirectiveNoSpace|cobra.ShellCompDirectiveNoFileComp))
 	patienceFlags(cmd.Flags(), &options.Patience)
@@ -71,7 +72,7 @@ func chooseObjects(o *settle.WaitOptions, args []string) error {
 	case byInput && (len(args) > 0 || o.Selector != ""):
 		return errors.New("choose the objects in one way: by -a or -f, by KIND/NAME, or by KIND -l SELECTOR")
 	case byInput:
-	case o.Selector != "" && (len(args) != 1 || hasName(args[0])):
+	case o.Selector != "" && (len(args) != 1 || strings.ContainsAny(args[0], "/,")):
 		return errors.New("-l needs one kind and no name, as in: deployments -l app=web")
 	case o.Selector != "":
 		o.Kind = args[0]

@@ -2,6 +2,7 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -40,6 +41,9 @@ func New(config *rest.Config) (*Client, error) {
 	}
 	if c.http, err = rest.HTTPClientFor(c.config); err != nil {
 		return nil, fmt.Errorf("the cluster's credentials are not usable: %w", err)
+	}
+	if c.config.ExecProvider != nil {
+		c.http = &http.Client{Transport: pluginTransport{cmp.Or(c.http.Transport, http.DefaultTransport)}}
 	}
 	return c, nil
 }

@@ -130,6 +130,9 @@ func (d *Display) Event(e report.Event) {
 	switch {
 	case d.progress != nil:
 		d.progress.show(e)
+		if e.Action == report.Kept { // Its line says all that the warning would.
+			d.warned[report.Warning{Object: e.Object, Message: "kept: " + e.Message}] = true
+		}
 	case d.format == JSON:
 		d.board.notePlan(e)
 		d.printJSON(eventLine{Event: e})

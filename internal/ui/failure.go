@@ -3,6 +3,7 @@ package ui
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/settle/settle/internal/text"
 	"github.com/settle/settle/manifest"
@@ -20,7 +21,7 @@ func failures(paint palette, m margin, all []*report.Failure) string {
 		}
 		out.WriteString(m.wrap(paint.mark(bad)+" "+paint.in(bold, headline(f)), "  ") + "\n")
 		if i < failuresInFull {
-			out.WriteString(indent(evidence(paint, m-2, f), "  "))
+			out.WriteString(indent(evidence(paint, m-2, f)))
 		}
 	}
 	return out.String()
@@ -28,6 +29,9 @@ func failures(paint palette, m margin, all []*report.Failure) string {
 
 func headline(f *report.Failure) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(f.Message), "\n")
+	if f.After < report.Duration(time.Millisecond) {
+		return whatHappened(f) + ": " + text.Line(first)
+	}
 	return fmt.Sprintf("%s after %s: %s", whatHappened(f), span(f.After), text.Line(first))
 }
 
@@ -59,7 +63,7 @@ func evidence(paint palette, m margin, f *report.Failure) string {
 	}
 	if len(f.Logs) > 0 {
 		logs.WriteString("\n" + paint.in(faint, "last log lines") + "\n")
-		logs.WriteString(indent(text.Block(strings.Join(f.Logs, "\n")), "  "))
+		logs.WriteString(indent(text.Block(strings.Join(f.Logs, "\n"))))
 	}
 	if f.Remedy != "" || f.Command != "" {
 		next.WriteString("\n" + join("\n", m.wrap(text.Block(f.Remedy), ""), paint.in(cyan, text.Line(f.Command))) + "\n")
@@ -96,11 +100,11 @@ func circumstances(f *report.Failure) string {
 }
 
 // indent ends every line with a line break, and leaves empty ones empty.
-func indent(lines, by string) string {
+func indent(lines string) string {
 	var out strings.Builder
 	for line := range strings.Lines(lines) {
 		if line = strings.TrimSuffix(line, "\n"); line != "" {
-			out.WriteString(by + line)
+			out.WriteString("  " + line)
 		}
 		out.WriteString("\n")
 	}

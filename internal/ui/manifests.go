@@ -2,6 +2,7 @@ package ui
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v2"
@@ -22,8 +23,7 @@ func Manifests(objects []manifest.Object, format Format) (string, error) {
 			}
 			continue
 		}
-		// Version 2 writes the YAML 1.1 that kubectl reads.
-		document, err := yaml.Marshal(object.Object)
+		document, err := marshalYAML(object.Object)
 		if err != nil {
 			return "", object.Errorf("%v", err)
 		}
@@ -34,4 +34,28 @@ func Manifests(objects []manifest.Object, format Format) (string, error) {
 		out.Write(document)
 	}
 	return out.String(), nil
+}
+
+// marshalYAML uses version 2 of the library, which writes the YAML 1.1 that kubectl reads.
+func marshalYAML(object map[string]any) ([]byte, error) {
+	if !hasMergeKey(object) {
+		return yaml.Marshal(object)
+	}
+	// The library leaves this key unquoted, which would make a merge of it. JSON is YAML too.
+	document, err := json.MarshalIndent(object, "", "  ")
+	return append(document, '\n'), err
+}
+
+func hasMergeKey(value any) bool {
+	switch value := value.(type) {
+	case []any:
+		return slices.ContainsFunc(value, hasMergeKey)
+	case map[string]any:
+		for key, item := range value {
+			if key == "<<" || hasMergeKey(item) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -32,3 +32,14 @@ func TestRenderedObjectsReadBackTheSame(t *testing.T) {
 		}
 	})
 }
+
+func TestAKeyThatLooksLikeAMergeReadsBack(t *testing.T) {
+	want := map[string]any{"apiVersion": "a/v1", "kind": "A", "metadata": map[string]any{"name": "a"}, "list": []any{map[string]any{"<<": map[string]any{"a": "b"}}}}
+	document, err := Manifests([]manifest.Object{{Unstructured: &unstructured.Unstructured{Object: want}}}, Auto)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := manifest.Parse("rendered", []byte(document)); err != nil || !cmp.Equal(want, got[0].Object) {
+		t.Errorf("got %v, %v from:\n%s", got, err, document)
+	}
+}

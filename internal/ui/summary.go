@@ -9,6 +9,7 @@ import (
 
 	"github.com/settle/settle/internal/text"
 	"github.com/settle/settle/report"
+	"github.com/settle/settle/status"
 )
 
 const (
@@ -19,8 +20,13 @@ const (
 
 // summary says how a run ended. It is empty for one that ended before it had anything to do, as its error says it all.
 func summary(paint palette, m margin, operation report.Operation, r *report.Result) string {
-	if r.Outcome == report.Refused || r.Outcome != report.Settled && len(r.Objects)+len(r.Steps) == 0 {
+	switch idle := len(r.Objects)+len(r.Steps) == 0; {
+	case r.Outcome == report.Refused && len(r.Failures) > 0:
+		return paint.mark(bad) + " " + paint.in(bold, "refused before any change") + "\n"
+	case r.Outcome == report.Refused, r.Outcome != report.Settled && idle:
 		return ""
+	case idle && operation == "" && r.Revision == 0:
+		return paint.mark(lookOfOutcome(r.Outcome)) + " " + paint.in(bold, join(": ", text.Line(r.App), "nothing to do")) + "\n"
 	}
 	var out strings.Builder
 	out.WriteString(stepTree(paint, r.Steps))
@@ -30,7 +36,7 @@ func summary(paint palette, m margin, operation report.Operation, r *report.Resu
 		out.WriteString(m.wrap("  "+remark, "    ") + "\n")
 	}
 	if notes := strings.TrimRight(text.Block(r.Notes), " \t\n"); notes != "" {
-		out.WriteString("\n" + paint.in(faint, "notes") + "\n" + indent(notes, "  "))
+		out.WriteString("\n" + paint.in(faint, "notes") + "\n" + indent(notes))
 	}
 	return out.String()
 }
@@ -68,7 +74,9 @@ func unawaited(r *report.Result) bool {
 func countsOfRun(r *report.Result) string {
 	actions := map[report.Action]int{}
 	for _, o := range r.Objects {
-		actions[o.Action]++
+		if o.Action != report.Deleted || o.State != status.Terminating {
+			actions[o.Action]++
+		}
 	}
 	done := tally(actions, report.Created, report.Configured, report.Replaced, report.Unchanged, report.Skipped, report.Deleted, report.Kept)
 	if r.Outcome == report.Settled && done != "" && !unawaited(r) {

@@ -89,5 +89,5 @@ func appStatus(paint palette, s *report.Status, when func(time.Time) string) str
 	}
 	head += "  " + join(separator, text.Line(string(run.Operation))+" "+outcomeCell(paint, run.Outcome),
 		"started "+when(run.Started)+" by "+text.Line(run.By), length) + "\n"
-	return join("\n", head+indent(text.Block(run.Message), "  "), stepTree(paint, run.Steps), verdicts(paint, s.Objects))
+	return join("\n", head+indent(text.Block(run.Message)), stepTree(paint, run.Steps), verdicts(paint, s.Objects))
 }
