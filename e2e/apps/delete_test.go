@@ -4,6 +4,8 @@ import (
 	"errors"
 	"testing"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+
 	"github.com/settle/settle"
 	"github.com/settle/settle/e2e/internal/scenario"
 	"github.com/settle/settle/report"
@@ -78,4 +80,22 @@ func TestWebhookGoesBeforeItsBackend(t *testing.T) {
 	present(t, s, "Service/web", "Deployment/web")
 	s.Patch("ValidatingWebhookConfiguration/"+s.Namespace, "metadata: {finalizers: null}")
 	run.Settles()
+}
+
+func TestNamespaceThatANeighbourUsesIsKept(t *testing.T) {
+	s := scenario.New(t)
+	shared := s.Namespace + "-shared"
+	s.Apply(scenario.Namespace(shared)).Settles()
+	named(s, "other").Apply(in(shared, b)).Settles()
+	s.StartDelete(settle.DeleteOptions{All: true}).Settles().Warns(`it holds app "other"`)
+	present(t, s.In(shared), "ConfigMap/b")
+}
+
+func TestDeleteWithoutListingLeavesNoRevisions(t *testing.T) {
+	s := scenario.New(t)
+	s.Apply(a).Settles()
+	s.Apply(b).Settles()
+	verbs := []string{"get", "create", "update", "delete"}
+	s.As(s.ConfigWith(rbacv1.PolicyRule{APIGroups: []string{"*"}, Resources: []string{"*"}, Verbs: verbs})).DeleteApp().Settles()
+	equal(t, "settle's Secrets", stored(s), 0)
 }

@@ -57,6 +57,7 @@ func TestRollbackAfterAFailureRemovesOnlyWhatThatRunMade(t *testing.T) {
 	equal(t, "the revision restored", run.Result.RolledBackTo, 2)
 	present(t, s, "ConfigMap/b", "ConfigMap/adopted")
 	absent(t, s, "Job/bad")
+	s.With(func(o *settle.ApplyOptions) { o.NoPrune = true }).Rollback(0).Settles().Warns("nothing is undone")
 
 	equal(t, "the revision restored after a rollback", careful.Rollback(3).Ends(report.Failed).Result.RolledBackTo, 4)
 }

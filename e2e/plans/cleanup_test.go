@@ -7,6 +7,7 @@ import (
 	"github.com/settle/settle"
 	"github.com/settle/settle/e2e/internal/scenario"
 	"github.com/settle/settle/report"
+	"github.com/settle/settle/source/kudo"
 )
 
 // withCleanup is a package whose cleanup plan leaves these objects.
@@ -61,4 +62,13 @@ func TestFaultInCleanupIsFoundAtDeploy(t *testing.T) {
 		t.Errorf("the delete does not name the kind\n%s", run)
 	}
 	wantValue(t, s, "config", "x")
+}
+
+func TestRunWithNoPlanFailsIfWhatAPlanMadeIsGone(t *testing.T) {
+	s := scenario.New(t)
+	f := withCleanup(scenario.Job("farewell", "1"))
+	ran(t, s.StartFrom(f.given()), "deploy")
+	s.Delete("ConfigMap/config")
+	s.StartFrom(f.given()).Fails(report.CauseVanished, "config", "--plan")
+	s.StartFrom(f.with(kudo.Options{Plan: "deploy"})).Settles()
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/settle/settle"
 	"github.com/settle/settle/e2e/internal/scenario"
 	"github.com/settle/settle/report"
+	"github.com/settle/settle/status"
 )
 
 func TestFailureOutranksATimeout(t *testing.T) {
@@ -37,4 +38,13 @@ func TestFailureOfWhatIsNotAwaitedIsTold(t *testing.T) {
 		return err == nil && found.Outcome == report.Failed
 	})
 	s.StartWait(settle.WaitOptions{App: scenario.App}).Settles().Warns("it has failed")
+}
+
+func TestSomeoneElsesImageIsNoSuccess(t *testing.T) {
+	s := scenario.New(t)
+	run := s.Start(scenario.Merged(scenario.Deployment("web", "unready"), "spec: {minReadySeconds: 1}")).Sees(is("web", status.Progressing))
+	s.Patch("Deployment/web", "spec: {minReadySeconds: 2}")
+	run.Says("someone else changed spec.minReadySeconds")
+	s.Patch("Deployment/web", `spec: {template: {spec: {containers: [{name: main, image: "example/app:1"}]}}}`)
+	run.Fails(report.CauseConflict, "changed its image")
 }

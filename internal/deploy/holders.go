@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -55,9 +56,10 @@ func (ch *change) spareHolders(r *removal, leaving []manifest.Ref) {
 	}
 }
 
-// spareSharedNamespaces keeps a Namespace in which another app has its record.
+// spareSharedNamespaces keeps a Namespace in which another app has its record, or an app recorded beside this one has members.
 func (ch *change) spareSharedNamespaces(ctx context.Context, r *removal) {
 	tenants := make([]string, len(r.doomed))
+	neighbours := sync.OnceValues(func() (map[string]string, error) { return ch.store.Neighbours(ctx) })
 	var group errgroup.Group
 	group.SetLimit(cluster.MaxInFlight)
 	for i, item := range r.doomed {
@@ -68,6 +70,9 @@ func (ch *change) spareSharedNamespaces(ctx context.Context, r *removal) {
 			apps, _ := record.List(ctx, ch.session, item.GetName()) // whoever may not list them could not know either
 			if other := slices.IndexFunc(apps, func(app report.App) bool { return app.Name != ch.App.Name || app.Namespace != ch.App.Namespace }); other >= 0 {
 				tenants[i] = apps[other].Name
+			} else {
+				reaching, _ := neighbours()
+				tenants[i] = reaching[item.GetName()]
 			}
 			return nil
 		})

@@ -13,6 +13,7 @@ import (
 	"github.com/settle/settle/internal/write"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/report"
+	"github.com/settle/settle/status"
 )
 
 // mayExpire reports a member that runs once, and that the cluster may clear away afterwards.
@@ -79,10 +80,15 @@ func (c *call) listApp(ctx context.Context, forDelete bool) (*watchlist, error) 
 		return nil, fmt.Errorf("the last %s of app %s is %s and did not write all of its objects: run it again", r.Run.Operation, c.App, outcome)
 	}
 	w, err := c.listMembers(ctx, k, r.Members, r.Run.Outcome == report.Settled)
-	if err == nil && len(w.unserved) > 0 && !forDelete {
-		err = errors.New(w.unserved[0].String() + ": " + k.whyUnknown(w.unserved[0].GroupKind().WithVersion("")))
+	if err != nil {
+		return nil, err
 	}
-	return w, err
+	for _, ref := range w.unserved {
+		if !forDelete || k.served.IsDown(ref.Group) { // an API that is down may still have the object
+			return nil, errors.New(ref.String() + ": " + k.whyUnknown(ref.GroupKind().WithVersion("")))
+		}
+	}
+	return w, nil
 }
 
 // confirmPlanMembers keeps the verdict true when there is no plan to run: what earlier plans made must still be well.
@@ -96,10 +102,13 @@ func (ch *change) confirmPlanMembers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, node := range w.graph.Nodes {
-		if w.survey.Object(node.Ref) == nil {
-			ch.journal.Warnf(node.Ref, "it no longer exists: run the plan that makes it, with --plan")
+	done, err := w.run(ctx, engine.WhilePresent, nil)
+	for _, object := range done.Objects {
+		if member, _ := ch.ledger.Get(object.Object); object.State == status.Absent && !member.Unawaited {
+			done.Failures = append(done.Failures, &report.Failure{Object: object.Object, Trouble: status.Trouble{
+				Class: status.Certain, Cause: report.CauseVanished, Message: "it no longer exists", Remedy: "run the plan that makes it, with --plan",
+			}})
 		}
 	}
-	return ch.absorb(w.run(ctx, engine.WhilePresent, nil))
+	return ch.absorb(done, err)
 }

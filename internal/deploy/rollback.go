@@ -36,6 +36,9 @@ func rollingBack(number int) request {
 		if err != nil {
 			return nil, "", err
 		}
+		if latest := r.Latest(); target.Digest == latest.Digest && latest.Outcome == report.Settled {
+			v.journal.Warnf(manifest.Ref{}, "revision %d has the same objects as the current one, so nothing is undone: name an earlier revision to go further back", target.Number)
+		}
 		snapshot, err := v.store.ReadSnapshot(ctx, *target)
 		if errors.Is(err, record.ErrNoSnapshot) {
 			err = refusef("%w: choose another", err)

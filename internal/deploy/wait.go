@@ -133,7 +133,7 @@ func (c *call) listSource(ctx context.Context, from source.Source) (*watchlist, 
 		}
 	}
 	if err == nil && len(w.wants) == 0 {
-		return nil, refusef("the input has no objects to wait for: check what produced it")
+		return nil, refusef("the input has no objects to wait for, hooks and objects with generated names aside: check what produced it")
 	}
 	return w, refuse(err)
 }

@@ -37,8 +37,12 @@ func (r *run) judgeMissing(t *task, s *sighting) {
 		r.judgeAbsent(t)
 		return
 	}
-	r.fail(t, status.Trouble{Class: status.Certain, Cause: report.CauseVanished, Message: "it was deleted before it was seen to succeed",
-		Remedy: "find out what deleted it; if that is a Job's ttlSecondsAfterFinished, raise it"})
+	remedy := "find out what deleted it"
+	if t.Ref.Kind == "Job" {
+		remedy += "; if that is its ttlSecondsAfterFinished, raise it"
+	}
+	t.judged.Progress = nil // its pods go with it
+	r.fail(t, status.Trouble{Class: status.Certain, Cause: report.CauseVanished, Message: "it was deleted before it was seen to succeed", Remedy: remedy})
 }
 
 // judgeLeaving waits until the object is gone, or is another of the same name.

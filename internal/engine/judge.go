@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"reflect"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -115,9 +114,8 @@ func (r *run) judgePresent(t *task, object *unstructured.Unstructured) {
 		return
 	}
 	r.readLogsOf(t, verdict.Troubles)
-	if wasUndone(t, object) {
-		r.fail(t, status.Trouble{Class: status.Certain, Cause: report.CauseConflict,
-			Message: "someone else put its earlier pod template back during the wait", Remedy: "find out who rolled it back before you deploy again"})
+	if trouble := r.interference(t, object); trouble != nil {
+		r.fail(t, *trouble)
 		return
 	}
 	if verdict.State == status.Failed {
@@ -218,16 +216,4 @@ func (r *run) waited(t *task, object *unstructured.Unstructured) time.Duration {
 		return r.Grace
 	}
 	return 0
-}
-
-// wasUndone finds a rollback by someone else, after which the old pods being ready says nothing of this run.
-func wasUndone(t *task, object *unstructured.Unstructured) bool {
-	if t.before == nil || object.GetGeneration() <= t.written.GetGeneration() {
-		return false
-	}
-	template := func(o *unstructured.Unstructured) any {
-		found, _, _ := unstructured.NestedFieldNoCopy(o.Object, "spec", "template")
-		return found
-	}
-	return !reflect.DeepEqual(template(t.written), template(t.before)) && reflect.DeepEqual(template(object), template(t.before))
 }

@@ -46,6 +46,8 @@ type task struct {
 	uid             types.UID
 	surveyed        *unstructured.Unstructured
 	before, written *unstructured.Unstructured
+	// vetted is the last generation that was looked at for the changes of others.
+	vetted int64
 	// generation is the object's when it settled.
 	generation int64
 	rule       status.Rule

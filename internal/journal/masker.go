@@ -1,20 +1,16 @@
 package journal
 
 import (
-	"cmp"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/settle/settle/internal/text"
 )
 
-const (
-	mask = "***"
-	// Shorter values match ordinary words and numbers, which would give them away rather than hide them.
-	shortestSecret = 4
-	// A line of a longer value, such as a key file, can be logged by itself.
-	shortestSecretLine = 12
-)
+// Shorter values match ordinary words and numbers, which would give them away rather than hide them.
+const shortestSecret = 4
 
 type masker struct {
 	mu      sync.Mutex
@@ -51,24 +47,11 @@ func (m *masker) mask(s string) string {
 }
 
 func newReplacer(secrets map[string]bool) *strings.Replacer {
-	var forms []string
-	for secret := range secrets {
-		if secret = strings.TrimSpace(secret); len(secret) < shortestSecret {
-			continue
-		}
-		quoted := strconv.Quote(secret)
-		forms = append(forms, secret, quoted[1:len(quoted)-1])
-		for line := range strings.Lines(secret) {
-			if line = strings.TrimSpace(line); len(line) >= shortestSecretLine {
-				forms = append(forms, line)
-			}
-		}
-	}
-	// The longest goes first, so that a value which begins with another is hidden whole.
-	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	var pairs []string
-	for _, form := range slices.Compact(forms) {
-		pairs = append(pairs, form, mask)
+	for _, form := range text.SecretForms(slices.DeleteFunc(slices.Collect(maps.Keys(secrets)), isShort)) {
+		pairs = append(pairs, form, text.Hidden)
 	}
 	return strings.NewReplacer(pairs...)
 }
+
+func isShort(secret string) bool { return len(strings.TrimSpace(secret)) < shortestSecret }

@@ -293,3 +293,7 @@ func TestDependsOn(t *testing.T) {
 	wantError(t, from("n/x", "Widget/w"), "could be Widget.example.com/n/w or Widget.example.org/n/w")
 	wantError(t, object("Job", "n/x", "config.kubernetes.io/depends-on: apps/Deployment/db")+input, "did you mean apps/namespaces/n/Deployment/db?")
 }
+
+func TestMarkAmongTheLabelsIsRefused(t *testing.T) {
+	wantError(t, `{apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: {settle.dev/prune: "false"}}}`, "settle.dev/prune is a label")
+}

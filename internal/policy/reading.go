@@ -42,6 +42,7 @@ func (r *reading) readAll(config *kappConfig) {
 	r.applyKappConfig(config)
 	r.readClaimTemplates()
 	r.readFlux()
+	r.refuseSettleLabels()
 	if len(r.annotations) == 0 {
 		return
 	}

@@ -43,6 +43,16 @@ func (r *reading) readSettle() {
 	}
 }
 
+// refuseSettleLabels catches a mark put among the labels, where one that is meant to protect the object would do nothing.
+func (r *reading) refuseSettleLabels() {
+	labels := metadataMap(r.Object, "labels")
+	for _, short := range settleAnnotations {
+		if _, found := labels[settlePrefix+short]; found {
+			r.notes.fault(r.Object, "%s is a label, where it has no effect; move it to metadata.annotations", settlePrefix+short)
+		}
+	}
+}
+
 func (r *reading) boolean(name string) (value, ok bool) {
 	switch strings.ToLower(strings.TrimSpace(r.annotations[name])) {
 	case "true":

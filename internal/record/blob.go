@@ -88,14 +88,15 @@ func (s *Store) Sweep(ctx context.Context, r *Record, force bool) error {
 	for _, revision := range r.Revisions {
 		used[revision.Blob] = true
 	}
-	return s.sweep(ctx, used)
+	return s.sweep(ctx, used, nil)
 }
 
-func (s *Store) sweep(ctx context.Context, used map[string]bool) error {
+// sweep deletes all but the used blobs. A user who may not list them can delete only those that are known.
+func (s *Store) sweep(ctx context.Context, used map[string]bool, known []string) error {
 	list, err := s.session.List(ctx, cluster.Scope{Resource: cluster.Secrets, Namespace: s.Namespace, Labels: blobLabel + "=" + s.Name, MetadataOnly: true})
 	if apierrors.IsForbidden(err) {
-		s.session.Lacks("list", cluster.Secrets.Name(), s.Namespace, "old revisions are left in Secrets labelled "+blobLabel+"="+s.Name)
-		return nil
+		s.session.Lacks("list", cluster.Secrets.Name(), s.Namespace, "old revisions may be left in Secrets labelled "+blobLabel+"="+s.Name)
+		return s.deleteBlobs(ctx, known)
 	}
 	if err != nil {
 		return fmt.Errorf("listing the revisions of app %s: %w", s.App, err)
@@ -106,6 +107,19 @@ func (s *Store) sweep(ctx context.Context, used map[string]bool) error {
 			continue
 		}
 		_, err := s.session.Do(ctx, cluster.Secrets.At(s.Namespace, part.GetName()).Delete(metav1.DeleteOptions{}))
+		if err != nil && !apierrors.IsNotFound(err) {
+			return fmt.Errorf("deleting an old revision of app %s: %w", s.App, err)
+		}
+	}
+	return nil
+}
+
+func (s *Store) deleteBlobs(ctx context.Context, ids []string) error {
+	for _, id := range ids {
+		var err error
+		for i := 0; id != "" && err == nil; i++ {
+			_, err = s.session.Do(ctx, s.part(id, i).Delete(metav1.DeleteOptions{}))
+		}
 		if err != nil && !apierrors.IsNotFound(err) {
 			return fmt.Errorf("deleting an old revision of app %s: %w", s.App, err)
 		}

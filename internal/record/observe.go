@@ -97,6 +97,20 @@ func List(ctx context.Context, session *cluster.Session, namespace string) ([]re
 	return apps, nil
 }
 
+// Neighbours maps namespaces to an app that has members there, and has its record beside this one.
+func (s *Store) Neighbours(ctx context.Context) (map[string]string, error) {
+	list, err := s.session.List(ctx, cluster.Scope{Resource: cluster.Secrets, Namespace: s.Namespace, Fields: "type=" + headType, MetadataOnly: true})
+	apps := map[string]string{}
+	for _, head := range list.Items {
+		if head.GetName() != s.headName() {
+			for namespace := range strings.SplitSeq(head.GetAnnotations()[namespacesAnnotation], ",") {
+				apps[namespace] = strings.TrimPrefix(head.GetName(), headPrefix)
+			}
+		}
+	}
+	return apps, err
+}
+
 // DescribeOwner names the app with this ID, looking in the given namespaces and then in all that the user may see.
 // It also returns the app, if that is found and is settle's.
 func DescribeOwner(ctx context.Context, session *cluster.Session, id string, namespaces ...string) (string, App) {

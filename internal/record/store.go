@@ -142,11 +142,15 @@ func (s *Store) writeAfterConflict(ctx context.Context, r *Record, next stored) 
 // Remove deletes the record and its revisions. It is emptied first and goes last, so that a run which is
 // killed leaves neither a revision without its blob nor a blob that the next run would not find.
 func (s *Store) Remove(ctx context.Context, r *Record) error {
+	blobs := []string{r.stored.blob}
+	for _, revision := range r.Revisions {
+		blobs = append(blobs, revision.Blob)
+	}
 	r.Contents, r.Revisions, r.Installed = Contents{}, nil, false
 	if err := s.Save(ctx, r); err != nil {
 		return err
 	}
-	if err := s.sweep(ctx, nil); err != nil {
+	if err := s.sweep(ctx, nil, blobs); err != nil {
 		return err
 	}
 	_, err := s.session.Do(ctx, s.head().Delete(metav1.DeleteOptions{}))

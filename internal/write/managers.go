@@ -61,19 +61,6 @@ func (m *managers) applier(name string) *manager {
 
 func (m *managers) ours() *manager { return m.applier(cluster.FieldManager) }
 
-// AsApplied returns the object less the fields that only others have set, or nil if settle has not applied it.
-func AsApplied(live *unstructured.Unstructured) *unstructured.Unstructured {
-	if !slices.ContainsFunc(live.GetManagedFields(), isOurs) {
-		return nil
-	}
-	m, all := managersOf(live), &fieldpath.Set{}
-	for _, e := range m.entries {
-		all = all.Union(e.fields)
-	}
-	fields, _ := dropFields(live.Object, all, m.ours().fields).(map[string]any)
-	return Essence(&unstructured.Unstructured{Object: fields})
-}
-
 func (m *managers) encode() ([]metav1.ManagedFieldsEntry, error) {
 	var entries []metav1.ManagedFieldsEntry
 	for _, e := range m.entries {

@@ -1,4 +1,0 @@
-package settle
-
-// None is the former name of [NoTime].
-const None = NoTime
