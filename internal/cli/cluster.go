@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 	"k8s.io/client-go/rest"
@@ -95,6 +96,17 @@ func (in *invocation) connect(ctx context.Context, rules ruleFiles) (*settle.Cli
 		return nil, refuse(err)
 	}
 	return client, nil
+}
+
+// readWithin makes a call that has no timeout among its options.
+func readWithin[O, T any](ctx context.Context, timeout time.Duration, read func(context.Context, O) (T, error), options O) (T, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	answer, err := read(ctx, options)
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil {
+		err = fmt.Errorf("%w after %s with no answer: check the cluster, and any credential plugin", settle.ErrTimeout, timeout)
+	}
+	return answer, err
 }
 
 func (c *clusterFlags) sandboxAlone() error {

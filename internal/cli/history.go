@@ -27,9 +27,7 @@ func (in *invocation) historyCommand() *cobra.Command {
 			if err != nil {
 				return ui.Ending{}, err
 			}
-			ctx, cancel := context.WithTimeout(ctx, timeout)
-			defer cancel()
-			revisions, err := client.History(ctx, options)
+			revisions, err := readWithin(ctx, timeout, client.History, options)
 			if err != nil {
 				return ui.Ending{}, err
 			}

@@ -30,9 +30,7 @@ func (in *invocation) listCommand() *cobra.Command {
 			if err != nil {
 				return ui.Ending{}, err
 			}
-			ctx, cancel := context.WithTimeout(ctx, timeout)
-			defer cancel()
-			apps, err := client.List(ctx, options)
+			apps, err := readWithin(ctx, timeout, client.List, options)
 			if err != nil {
 				return ui.Ending{}, err
 			}

@@ -45,8 +45,12 @@ func summary(paint palette, m margin, operation report.Operation, r *report.Resu
 func verdictOfRun(operation report.Operation, r *report.Result) string {
 	ended := "failed after"
 	switch {
+	case r.Outcome == report.Settled && operation == report.Delete && slices.ContainsFunc(r.Objects, lingers):
+		ended = "marked for deletion in"
 	case r.Outcome == report.Settled && operation == report.Delete:
 		ended = "deleted in"
+	case r.Outcome == report.Settled && operation == report.Wait && unawaited(r):
+		ended = "ended in"
 	case r.Outcome == report.Settled && unawaited(r):
 		ended = "applied in"
 	case r.Outcome == report.Settled:
@@ -62,19 +66,26 @@ func verdictOfRun(operation report.Operation, r *report.Result) string {
 	return describeApp(r.App, "", r.Revision) + " " + ended + " " + span(r.Took)
 }
 
-// unawaited is true for a run that succeeded without seeing all that it applied become ready.
+// unawaited is true for a run that succeeded without seeing all that it applied become ready, and all that it deleted go.
 func unawaited(r *report.Result) bool {
 	return slices.ContainsFunc(r.Objects, func(o report.Object) bool {
+		if lingers(o) || o.State == status.Failed {
+			return true
+		}
 		return o.Action != "" && o.Action != report.Skipped && o.Action != report.Deleted && o.Action != report.Kept &&
 			!(&row{Verdict: o.Verdict}).done()
 	})
+}
+
+func lingers(o report.Object) bool {
+	return o.Action == report.Deleted && o.State == status.Terminating
 }
 
 // countsOfRun counts what was done. Where that leaves open how the objects stand, it counts their states too.
 func countsOfRun(r *report.Result) string {
 	actions := map[report.Action]int{}
 	for _, o := range r.Objects {
-		if o.Action != report.Deleted || o.State != status.Terminating {
+		if !lingers(o) {
 			actions[o.Action]++
 		}
 	}

@@ -58,8 +58,12 @@ func apps(paint palette, all []report.App, when func(time.Time) string) string {
 func revisions(paint palette, all []report.Revision, when func(time.Time) string) string {
 	var rows [][]string
 	for _, r := range all {
+		outcome := outcomeCell(paint, r.Outcome)
+		if r.Unverified && r.Outcome == report.Settled {
+			outcome = "applied"
+		}
 		rows = append(rows, []string{
-			strconv.Itoa(r.Number), outcomeCell(paint, r.Outcome), strconv.Itoa(r.Objects), when(r.Time), text.Line(r.By), text.Line(r.Description),
+			strconv.Itoa(r.Number), outcome, strconv.Itoa(r.Objects), when(r.Time), text.Line(r.By), text.Line(r.Description),
 		})
 	}
 	return table(paint, []string{"REVISION", "OUTCOME", "OBJECTS", "TIME", "BY", "DESCRIPTION"}, rows)
