@@ -2,6 +2,7 @@ package faults_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -22,7 +23,6 @@ func TestWholeClusterFaults(t *testing.T) {
 }
 
 func nodesComeAndGo(s *scenario.Scenario) {
-	// No kubelet looks after these nodes, so their pods never start.
 	addNode := func(name string) {
 		s.Create(fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: %s, labels: {kubernetes.io/hostname: %[1]s}}}`, name))
 	}
@@ -33,11 +33,28 @@ func nodesComeAndGo(s *scenario.Scenario) {
 		}
 	}
 	addNode("leaves")
-	run := s.Start(scenario.Merged(scenario.Workload("DaemonSet", "agent", "1"), "spec: {template: {spec: {tolerations: [{operator: Exists}]}}}")).Says("3 of 4")
+	run := s.Start(scenario.Merged(scenario.Workload("DaemonSet", "agent", "1"),
+		"spec: {template: {metadata: {annotations: {sandbox.settle.dev/pod: manual}}, spec: {tolerations: [{operator: Exists}]}}}")).Says("0 of 4")
+	s.Eventually(func() bool {
+		pods := s.List("Pod")
+		return len(pods) == 4 && !slices.ContainsFunc(pods, func(pod unstructured.Unstructured) bool { return nodeOf(pod) == "" })
+	})
+	// The pods on the nodes that come and go never start.
+	for _, pod := range s.List("Pod") {
+		if nodeOf(pod) != "leaves" {
+			s.SetStatus("Pod/"+pod.GetName(), `{phase: Running, conditions: [{type: Ready, status: "True"}], containerStatuses: [{name: main, ready: true, state: {running: {}}}]}`)
+		}
+	}
+	run.Says("3 of 4")
 	addNode("joins")
 	s.Eventually(hasPods(5))
 	s.Delete("Node/leaves")
 	run.Settles()
+}
+
+func nodeOf(pod unstructured.Unstructured) string {
+	name, _, _ := unstructured.NestedString(pod.Object, "spec", "nodeName")
+	return name
 }
 
 func serverRestarts(s *scenario.Scenario) {

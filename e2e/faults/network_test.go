@@ -98,3 +98,11 @@ func TestCancelEndsTheRunAndItsGoroutines(t *testing.T) {
 	}
 	goleak.VerifyNone(t, before)
 }
+
+func TestTimeoutDuringAnOutageSaysSo(t *testing.T) {
+	s, proxy := proxied(t)
+	s.Options.App, s.Options.Timeout = "", 20*time.Second
+	run := s.Start(gate).Sees(isWaiting)
+	proxy.SetDown(true)
+	run.Ends(report.TimedOut, "cannot reach the cluster").Warns("lost the connection")
+}

@@ -60,6 +60,7 @@ type Session struct {
 	reached    atomic.Bool
 	clockAhead atomic.Int64
 	lastOutage atomic.Pointer[time.Time]
+	outage     atomic.Pointer[outage]
 	guard      atomic.Pointer[func() error]
 	denied     onceSet
 }

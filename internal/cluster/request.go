@@ -97,6 +97,7 @@ func (s *Session) open(ctx context.Context, r Request) (*http.Response, error) {
 		return nil, s.connectionError(err)
 	}
 	s.reached.Store(true)
+	s.outage.Store(nil)
 	s.noteClock(response.Header)
 	warnings, _ := utilnet.ParseWarningHeaders(response.Header["Warning"])
 	for _, warning := range warnings {

@@ -37,6 +37,9 @@ func (s *Session) retry(ctx context.Context, r Request, attempt func() error) er
 			return explainLogin(err)
 		}
 		last = err
+		if _, unanswered := errors.AsType[*ConnectionError](err); unanswered {
+			s.noteOutage(err)
+		}
 		if r.OnRetry != nil && !apierrors.IsTooManyRequests(err) {
 			r.OnRetry(err)
 		}

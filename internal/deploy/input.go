@@ -66,6 +66,10 @@ func render(ctx context.Context, from source.Source, target source.Target, j *jo
 	if slices.ContainsFunc(raw.Objects, func(o manifest.Object) bool { return o.Unstructured == nil || o.Object == nil }) {
 		return source.Input{}, errors.New("the input has a nil object")
 	}
+	raw, faults := withJSONValues(raw)
+	if faults != nil {
+		return source.Input{}, errors.Join(err, faults)
+	}
 	j.Hide(slices.Concat(raw.Secrets, normalize.Secrets(everyObject(raw))))
 	for _, warning := range raw.Warnings {
 		j.Warnf(manifest.Ref{}, "%s", warning)

@@ -57,7 +57,7 @@ func (r *run) tasksToExplain(timedOut bool) []*task {
 	for _, t := range r.tasks {
 		open := t.phase == waiting || t.phase == writing && !queued[t]
 		if open && (timedOut || len(r.failed) > 0 && t.phase == waiting && t.timers.Counts() && len(t.shown.Troubles) > 0) {
-			t.fatal, t.timedOut, t.took = troubleOf(t), timedOut || onlyTimeouts, time.Since(t.started)
+			t.fatal, t.timedOut, t.took = r.troubleOf(t), timedOut || onlyTimeouts, time.Since(t.started)
 			others = append(others, t)
 		}
 	}
@@ -69,15 +69,22 @@ func (r *run) tasksToExplain(timedOut bool) []*task {
 // expire fails a task whose own timeout has passed.
 func (r *run) expire(t *task) {
 	t.timedOut = true
-	r.fail(t, troubleOf(t))
+	r.fail(t, r.troubleOf(t))
 }
 
 // troubleOf says why a task has not settled.
-func troubleOf(t *task) status.Trouble {
+func (r *run) troubleOf(t *task) status.Trouble {
+	if err := r.Session.Unreachable(); err != nil {
+		return status.Trouble{Class: status.Passing, Cause: report.CauseUnreachable, Message: err.Error()}
+	}
 	if len(t.shown.Troubles) > 0 {
 		return t.shown.Troubles[0]
 	}
-	trouble := status.Trouble{Class: status.Passing, Cause: report.CauseNotReady, Message: cmp.Or(t.shown.Message, t.judged.Message, "the server has not answered"), Remedy: t.judged.Hint}
+	usual := "it is not ready"
+	if t.phase == writing {
+		usual = "the server has not answered"
+	}
+	trouble := status.Trouble{Class: status.Passing, Cause: report.CauseNotReady, Message: cmp.Or(t.shown.Message, t.judged.Message, usual), Remedy: t.judged.Hint}
 	if t.shown.State == status.Terminating {
 		trouble.Cause = report.CauseNotGone
 	}

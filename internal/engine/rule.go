@@ -45,7 +45,7 @@ func overriding(usual, override status.Rule) status.Rule {
 	}
 }
 
-// guarded turns a user's rule that panics into a failure, so that the run still records its end and frees its lock.
+// guarded turns a user's rule that panics, or says nothing, into a failure. The run then still records its end and frees its lock.
 func guarded(rule status.Rule) status.Rule {
 	return func(s status.Subject) (verdict status.Verdict) {
 		defer func() {
@@ -53,7 +53,10 @@ func guarded(rule status.Rule) status.Rule {
 				verdict = ruleFailure(fmt.Sprintf("its rule panicked: %v", cause))
 			}
 		}()
-		return rule(s)
+		if verdict = rule(s); verdict.State == "" {
+			return ruleFailure("its rule gave a verdict with no State")
+		}
+		return verdict
 	}
 }
 

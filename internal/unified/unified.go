@@ -13,8 +13,6 @@ import (
 	"github.com/settle/settle/manifest"
 )
 
-const hidden = "***"
-
 // Diff compares two states of an object, of which either may be nil. Mask hides the secrets in a string.
 // A value that changes shows as changed, even when both sides are hidden.
 func Diff(ref manifest.Ref, before, after *unstructured.Unstructured, mask func(string) string) string {
@@ -36,7 +34,7 @@ func Diff(ref manifest.Ref, before, after *unstructured.Unstructured, mask func(
 			case key == "apiVersion" || key == "kind":
 				shown[key] = value
 			case isSecret && (key == "data" || key == "stringData"):
-				shown[key] = conceal(value, other[key], name, func(string) string { return hidden })
+				shown[key] = conceal(value, other[key], name, func(string) string { return text.Hidden })
 			default:
 				shown[key] = conceal(value, other[key], name, mask)
 			}

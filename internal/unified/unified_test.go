@@ -7,11 +7,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/settle/settle/internal/text"
 	"github.com/settle/settle/manifest"
 )
 
 func TestDiff(t *testing.T) {
-	mask := strings.NewReplacer("hunter1", hidden, "hunter2", hidden).Replace
+	mask := strings.NewReplacer("hunter1", text.Hidden, "hunter2", text.Hidden).Replace
 	parse := func(text string) *unstructured.Unstructured {
 		if text == "" {
 			return nil
