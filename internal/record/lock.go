@@ -101,12 +101,13 @@ func (l *Lock) claim(ctx context.Context, version string) error {
 		request = at.Update(body)
 	}
 	request.Urgent = true
-	if err := l.store.session.Into(ctx, request, &lease); err != nil {
+	var stored coordinationv1.Lease
+	if err := l.store.session.Into(ctx, request, &stored); err != nil {
 		return err
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.lease, l.renewed = lease, began
+	l.lease, l.renewed = stored, began
 	return nil
 }
 
