@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/settle/settle/internal/seeded"
 	"github.com/settle/settle/manifest"
 )
 
@@ -15,7 +16,7 @@ func TestADocumentMeansTheSameAmongOthers(t *testing.T) {
 		"", "\n# note\n", "x: |+\n  a\n\n", "x: >\n  a\n  b\n", "x: ! 1\n", "x:\n", "x: &x 1\n", "x: *x\n", "x: 'open\n", "close'\n",
 		"x: [\n", "x: 1\nx: 2\n", "x: 'a\u2028b'\n", "%TAG !e! tag:e,\n", "x: !e!a b\n", "? a\n",
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		var whole string
 		var want []manifest.Object
 		var wantErr []string

@@ -8,6 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"pgregory.net/rapid"
+
+	"github.com/settle/settle/internal/seeded"
 )
 
 // customResource builds a Widget at generation 2 from the inside of a YAML flow map, which may replace any top-level field.
@@ -182,7 +184,7 @@ func TestConventionSurvivesAnyStatus(t *testing.T) {
 	for range 3 {
 		value = rapid.OneOf(scalar, rapid.SliceOfN(value, 0, 3).AsAny(), rapid.MapOfN(keys, value, 0, 5).AsAny())
 	}
-	rapid.Check(t, func(rt *rapid.T) {
+	seeded.Check(t, func(rt *rapid.T) {
 		object := customResource(t, "kind: "+rapid.SampledFrom([]string{"Widget", "WidgetRun"}).Draw(rt, "kind"))
 		object.Object["status"] = rapid.MapOfN(keys, value, 0, 6).Draw(rt, "status")
 		before := object.DeepCopy()

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 
+	"github.com/settle/settle/internal/seeded"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/status"
 )
@@ -140,7 +141,7 @@ func TestTwinsMakeOneTroubleInAnyOrder(t *testing.T) {
 		aPod("d", imageAbsent), aPod("e", imageAbsent), aPod("f", podServing),
 	}
 	want := []string{"CrashLoop in 3 like b", "ImageMissing in 2 like d"}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		verdict, _ := withPods("", "", rapid.Permutation(pods).Draw(t, "pods")...).judge(status.Verdict{})
 		var got []string
 		for _, trouble := range verdict.Troubles {

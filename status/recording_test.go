@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"pgregory.net/rapid"
 
+	"github.com/settle/settle/internal/seeded"
 	"github.com/settle/settle/status"
 )
 
@@ -125,7 +126,7 @@ func TestLaggingWatchesNeitherDelayNorAlarmAGoodRollout(t *testing.T) {
 	for name := range goodRecordings {
 		recordings[name] = readRecording(t, name)
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		name := rapid.SampledFrom(slices.Sorted(maps.Keys(recordings))).Draw(t, "recording")
 		lag := map[string]float64{}
 		for _, kind := range []string{"Pod", "ReplicaSet", "Event"} {

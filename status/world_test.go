@@ -1,7 +1,6 @@
 package status_test
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,9 +14,6 @@ import (
 
 	"github.com/settle/settle/status"
 )
-
-// Property tests repeat exactly, unless the command line gives another seed.
-func init() { _ = flag.Set("rapid.seed", "1") }
 
 // Every scene begins its wait at noon, and is judged a few seconds later.
 var waitBegan = time.Date(2026, 1, 2, 12, 0, 0, 0, time.UTC)

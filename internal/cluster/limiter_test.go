@@ -1,14 +1,13 @@
 package cluster
 
 import (
-	"flag"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
-)
 
-func init() { _ = flag.Set("rapid.seed", "1") }
+	"github.com/settle/settle/internal/seeded"
+)
 
 func TestLimiterHalvesOnceForABurst(t *testing.T) {
 	l := newLimiter()
@@ -21,7 +20,7 @@ func TestLimiterHalvesOnceForABurst(t *testing.T) {
 }
 
 func TestLimiterNeverStarvesAndAlwaysRecovers(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		l := newLimiter()
 		request := func(throttled bool) {
 			if len(l.slots) == MaxInFlight {

@@ -1,13 +1,14 @@
 package engine
 
 import (
-	"flag"
 	"strconv"
 	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"pgregory.net/rapid"
+
+	"github.com/settle/settle/internal/seeded"
 )
 
 func TestWorkloadsShareOneSelector(t *testing.T) {
@@ -21,10 +22,9 @@ func TestWorkloadsShareOneSelector(t *testing.T) {
 }
 
 func TestWiderSelectorLosesNoPod(t *testing.T) {
-	_ = flag.Set("rapid.seed", "1")
 	value := rapid.Map(rapid.IntRange(0, 3*maxValues), func(n int) string { return strings.TrimPrefix(strconv.Itoa(n), "0") })
 	selectors := rapid.SliceOfN(rapid.MapOfN(rapid.SampledFrom([]string{"app", "tier"}), value, 1, 2), 1, 4*maxValues)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		all := selectors.Draw(t, "selectors")
 		shared := newSharedLabels(all)
 		for _, pod := range all {

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/settle/settle/internal/policy"
+	"github.com/settle/settle/internal/seeded"
 	"github.com/settle/settle/manifest"
 )
 
@@ -90,7 +91,7 @@ func checkPairs(t *rapid.T, g *Graph, all []policy.Item, pairs [][2]int) {
 
 func TestCompileHonoursAllThatIsStated(t *testing.T) {
 	objects := pool(t)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		all := drawItems(t, objects)
 		if late := &all[0]; rapid.Bool().Draw(t, "wave") && !policy.HoldsData(late.Ref().GroupKind()) {
 			late.Wave = 1
@@ -108,7 +109,7 @@ func TestCompileHonoursAllThatIsStated(t *testing.T) {
 
 func TestRemovalNeverFails(t *testing.T) {
 	objects := pool(t)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		all := drawItems(t, objects)
 		g, err := Removal(RemovalInput{Live: all})
 		if err != nil {
@@ -132,7 +133,7 @@ func TestRemovalNeverFails(t *testing.T) {
 
 // An optional link is dropped only if it would close a cycle.
 func TestOnlyLinksThatCloseACycleAreDropped(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		b := &builder{}
 		for range rapid.IntRange(2, 12).Draw(t, "nodes") {
 			b.add(&Node{})

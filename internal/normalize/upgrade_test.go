@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/settle/settle/internal/normalize"
+	"github.com/settle/settle/internal/seeded"
 	"github.com/settle/settle/manifest"
 )
 
@@ -147,7 +148,7 @@ func TestMisshapenObjects(t *testing.T) {
 	}
 	for _, test := range conversions {
 		sound := parse(t, doc(test.from+" "+test.kind+" a", test.in))[0]
-		rapid.Check(t, func(t *rapid.T) {
+		seeded.Check(t, func(t *rapid.T) {
 			input := []manifest.Object{sound.Clone()}
 			damage(t, input[0].Object)
 			before := input[0].Clone()

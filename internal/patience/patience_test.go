@@ -1,12 +1,12 @@
 package patience
 
 import (
-	"flag"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
 
+	"github.com/settle/settle/internal/seeded"
 	"github.com/settle/settle/status"
 )
 
@@ -15,8 +15,6 @@ var (
 	ready  = status.Verdict{State: status.Ready}
 	slow   = status.Verdict{State: status.Progressing}
 )
-
-func init() { _ = flag.Set("rapid.seed", "1") }
 
 func trouble(class status.Class, cause status.Cause) status.Verdict {
 	return status.Verdict{State: status.Progressing, Troubles: []status.Trouble{{Class: class, Cause: cause}}}
@@ -127,7 +125,7 @@ func TestLoopUnderWayCountsOnlyIfNothingChanged(t *testing.T) {
 
 func TestNothingFailsThatABusyNeighbourMayMend(t *testing.T) {
 	verdicts := []status.Verdict{ready, slow, started("1"), crash(3, false), crash(9, true), trouble(status.Suspect, status.ConfigMissing), trouble(status.Passing, status.Evicted)}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		n, second := New(limits), 0
 		decide(n.Join(), 0, slow)
 		others := rapid.SampledFrom([]*Timers{n.Join(), n.Join(), n.Join()})

@@ -9,6 +9,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"pgregory.net/rapid"
 
+	"github.com/settle/settle/internal/seeded"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/report"
 	"github.com/settle/settle/status"
@@ -59,7 +60,7 @@ func TestFrames(t *testing.T) {
 }
 
 func TestAFrameFitsAnyWindowAndKeepsTroubleInView(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		f := frame{
 			board: boardOf(crowd(rapid.IntRange(0, 600).Draw(t, "objects"), rapid.SampledFrom([]string{"a", "日本語の名前", strings.Repeat("long-", 50)}).Draw(t, "name"))),
 			paint: palette(rapid.Bool().Draw(t, "colour")), width: rapid.IntRange(1, 220).Draw(t, "width"), height: rapid.IntRange(1, 70).Draw(t, "height"),

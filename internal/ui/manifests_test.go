@@ -7,13 +7,14 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 
+	"github.com/settle/settle/internal/seeded"
 	"github.com/settle/settle/manifest"
 )
 
 func TestRenderedObjectsReadBackTheSame(t *testing.T) {
 	words := rapid.OneOf(rapid.String(), rapid.StringOfN(rapid.RuneFrom([]rune("a \n\t#:-\u0085\u2028")), 0, 8, -1),
 		rapid.SampledFrom([]string{"yes", "n", "on", "~", "null", "0755", "0o7", "1e3", "1_000", "12:30", "2026-01-02", "<<", "=", "---"}))
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		want := map[string]any{"apiVersion": "example.com/v1", "kind": "Widget", "metadata": map[string]any{"name": "one"}, "spec": map[string]any{
 			"list": []any{words.Draw(t, "item"), rapid.Int64().Draw(t, "number"), 0.5, true, nil},
 			"map":  map[string]any{words.Draw(t, "key"): words.Draw(t, "value")},

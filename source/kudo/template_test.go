@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/settle/settle/internal/seeded"
 	"github.com/settle/settle/source/kudo"
 )
 
@@ -128,7 +129,7 @@ func TestOriginsAreLinesOfTheTemplate(t *testing.T) {
 		"\n", "# note\n", "{{/* a\nb */}}\n", "{{ if false }}\n\n\n{{ end }}\n", "{{- if true -}}\n\n{{- end }}\n",
 		"{{ range until 3 }}\n# again\n{{ end }}\n", "{{ repeat 4 \"\\n\" }}\n", "{{ with .Name }}\n{{ else }}\n\n{{ end }}\n",
 	}), 0, 8)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		before := strings.Join(filler.Draw(t, "filler"), "")
 		in, err := offline(single("", before+configMap), with())
 		if err != nil {
