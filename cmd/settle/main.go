@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 
+	_ "github.com/settle/settle/cmd/settle/internal/collector"
 	"github.com/settle/settle/internal/cli"
 )
 

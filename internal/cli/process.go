@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"sync"
 	"syscall"
 	"time"
@@ -24,10 +23,6 @@ const echoWindow = 250 * time.Millisecond
 func Main() int {
 	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
 	log.SetOutput(io.Discard) // Helm's warnings quote values, which may be secret.
-	if os.Getenv("GOGC") == "" {
-		// A run is short and its heap small, so collecting half as often costs a few megabytes and saves CPU.
-		debug.SetGCPercent(200)
-	}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	call := &invocation{stdin: readUntilDone(ctx, os.Stdin), stdout: os.Stdout, stderr: os.Stderr}
