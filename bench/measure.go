@@ -59,7 +59,7 @@ func (c *testbed) deploy(ctx context.Context, t tool, far bool, namespace string
 		var output bytes.Buffer
 		command := exec.CommandContext(ctx, words[0], words[1:]...)
 		command.Dir, command.Stdout, command.Stderr = folder, &output, &output
-		command.Env = append(os.Environ(), "KUBECONFIG="+c.kubeconfigs[far], "KUBECTL_APPLYSET=true", "KUBECACHEDIR="+filepath.Join(c.folder, "cache"))
+		command.Env = append(os.Environ(), "KUBECONFIG="+c.kubeconfigs[far], "KUBECACHEDIR="+filepath.Join(c.folder, "cache"))
 		if err := command.Start(); err != nil {
 			return s, err
 		}

@@ -46,7 +46,7 @@ func (b *bench) large(ctx context.Context) error {
 	return err
 }
 
-// hold runs each race on a fresh cluster. The tools take turns, so that each meets it equally full.
+// hold runs each race on a fresh cluster. The floor and the first tool take turns, so that both meet it equally full.
 func (b *bench) hold(ctx context.Context, runs int, tools []tool, races ...race) ([]standing, error) {
 	fmt.Printf("\n%-40s %-8s %8s %8s %7s %6s %10s %8s\n", "", "tool", "first", "x floor", "lag", "MB", "unchanged", "x floor")
 	var standings []standing
@@ -54,7 +54,7 @@ func (b *bench) hold(ctx context.Context, runs int, tools []tool, races ...race)
 		var floors []time.Duration
 		pairs := make([][]pair, len(tools))
 		err := b.onTestbed(ctx, r.cluster, func(c *testbed) error {
-			for range runs {
+			for run := range runs {
 				namespace, err := c.newNamespace(ctx)
 				if err != nil {
 					return err
@@ -65,6 +65,9 @@ func (b *bench) hold(ctx context.Context, runs int, tools []tool, races ...race)
 				}
 				floors = append(floors, took)
 				for i, t := range tools {
+					if i > 0 && run != runs/2 { // a peer can take a minute, so it runs once, halfway
+						continue
+					}
 					if namespace, err = c.newNamespace(ctx); err != nil {
 						return err
 					}

@@ -26,7 +26,7 @@ func settleAt(binary string) tool {
 func peers() []tool {
 	all := []tool{
 		{name: "kubectl", commands: func(namespace string, objects []object) [][]string {
-			commands := [][]string{{"kubectl", "-n", namespace, "apply", "--server-side", "--prune", "--applyset=app", "-f", "app.yaml"}}
+			commands := [][]string{{"kubectl", "-n", namespace, "apply", "--server-side", "-f", "app.yaml"}}
 			if slices.ContainsFunc(objects, func(o object) bool { return o.plural == "deployments" }) {
 				commands = append(commands, []string{"kubectl", "-n", namespace, "rollout", "status", "deployment"})
 			}

@@ -7,7 +7,8 @@ import (
 )
 
 // MaxInFlight is the most requests that a session has under way, watches aside.
-const MaxInFlight = 64
+// It keeps a distant server busy, and fits the 100 streams that one connection allows.
+const MaxInFlight = 96
 
 // The refusals of one burst count once.
 const burst = 200 * time.Millisecond
