@@ -1,6 +1,7 @@
 package apps_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/settle/settle"
@@ -12,7 +13,7 @@ import (
 func withOwnNamespace(s *scenario.Scenario, more ...string) (documents []string, release func()) {
 	own := s.Namespace + "-own"
 	s.Options.Namespace = own
-	documents = append(more, scenario.Namespace(own), a)
+	documents = slices.Concat(more, []string{scenario.Namespace(own), a})
 	s.Apply(documents...).Settles()
 	s.In(own).Create(scenario.Merged(scenario.ConfigMap("hold", "1"), "metadata: {finalizers: [example.com/hold]}"))
 	return documents, func() { s.In(own).Patch("ConfigMap/hold", "metadata: {finalizers: null}") }
