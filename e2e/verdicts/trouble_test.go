@@ -67,7 +67,7 @@ func TestCrashLoopThatEndsWhileANeighbourStartsIsForgiven(t *testing.T) {
 	s := scenario.New(t)
 	run := s.Start(scenario.Deployment("web", "crash"), gate).Says("keeps crashing")
 	awaitThirdRestart(s)
-	s.Patch("Deployment/web", `spec: {template: {spec: {containers: [{name: main, image: "app:1"}]}}}`)
+	s.Patch("Deployment/web", `spec: {template: {metadata: {annotations: {sandbox.settle.dev/pod: run}}}}`)
 	run.Sees(is("web", status.Ready))
 	openGate(s)
 	run.Settles()
