@@ -25,16 +25,19 @@ type Client struct {
 	rules     *status.Registry
 	namespace string
 	ci        report.CI
+	// controller is zero for a client that works for a person.
+	controller record.Controller
 }
 
 // Option sets up a client.
 type Option func(*settings)
 
 type settings struct {
-	registry  *status.Registry
-	rules     map[schema.GroupKind]status.Rule
-	namespace string
-	ci        report.CI
+	registry   *status.Registry
+	rules      map[schema.GroupKind]status.Rule
+	namespace  string
+	ci         report.CI
+	controller record.Controller
 }
 
 // WithRule says when objects of a kind are ready. It wins over any rule in the registry.
@@ -70,7 +73,7 @@ func New(config *rest.Config, options ...Option) (*Client, error) {
 // With returns a client that has these options on top of c's, and shares its connection, limit and discovery.
 // [WithRules] replaces all of c's rules.
 func (c *Client) With(options ...Option) *Client {
-	s := settings{rules: map[schema.GroupKind]status.Rule{}, ci: c.ci}
+	s := settings{rules: map[schema.GroupKind]status.Rule{}, ci: c.ci, controller: c.controller}
 	for _, option := range options {
 		option(&s)
 	}
@@ -78,7 +81,7 @@ func (c *Client) With(options ...Option) *Client {
 	for kind, rule := range s.rules {
 		rules.Register(kind, rule)
 	}
-	return &Client{cluster: c.cluster, rules: rules, namespace: cmp.Or(s.namespace, c.namespace), ci: s.ci}
+	return &Client{cluster: c.cluster, rules: rules, namespace: cmp.Or(s.namespace, c.namespace), ci: s.ci, controller: s.controller}
 }
 
 // Namespace returns the one for calls that name none.
@@ -99,6 +102,7 @@ func (c *Client) resolve(app, namespace string, p Patience, onEvent func(Event))
 		App:            record.App{Name: app, Namespace: cmp.Or(namespace, c.namespace)},
 		OnEvent:        onEvent,
 		CI:             c.ci,
+		Controller:     c.controller,
 		Timeout:        orDefault(p.Timeout, DefaultTimeout),
 		Limits:         patience.Limits{Grace: orDefault(p.Grace, DefaultGrace), StableFor: orDefault(p.StableFor, DefaultStableFor)},
 		FailFast:       !p.NoFailFast,

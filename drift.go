@@ -22,6 +22,30 @@ func (c *Client) Drift(ctx context.Context, options DriftOptions) (*report.Diff,
 	return deploy.Drift(ctx, c.resolve(options.App, options.Namespace, Patience{Timeout: options.Timeout}, nil))
 }
 
+// RepairDriftOptions are for [Client.RepairDrift]. Each is as in [ApplyOptions].
+type RepairDriftOptions struct {
+	// App is required.
+	App       string
+	Namespace string
+	Patience
+	LockTimeout time.Duration
+	History     int
+	OnEvent     func(Event)
+}
+
+// RepairDrift puts right what [Client.Drift] shows, from the app's last revision, and waits until all its objects have settled.
+// It renders nothing, runs no hook, prunes nothing and makes no revision. It is refused if that revision has not settled, or has a plan.
+func (c *Client) RepairDrift(ctx context.Context, options RepairDriftOptions) (*Result, error) {
+	return deploy.RepairDrift(ctx, c.resolveApply(ApplyOptions{
+		App:         options.App,
+		Namespace:   options.Namespace,
+		Patience:    options.Patience,
+		LockTimeout: options.LockTimeout,
+		History:     options.History,
+		OnEvent:     options.OnEvent,
+	}))
+}
+
 // DiffRevisionsOptions are for [Client.DiffRevisions].
 type DiffRevisionsOptions struct {
 	// App is required.

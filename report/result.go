@@ -54,6 +54,8 @@ type Object struct {
 	Took Duration `json:"seconds,omitempty"`
 	// Drift is set only in a [Status], for an object that no longer matches its stored manifest.
 	Drift *Drift `json:"drift,omitempty"`
+	// Hook marks an object that the run was to make as a hook.
+	Hook bool `json:"hook,omitempty"`
 	// Test marks a test, and an object that is made for the tests.
 	Test bool `json:"test,omitempty"`
 }

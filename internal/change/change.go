@@ -24,6 +24,8 @@ type Change struct {
 	App       record.App
 	Options   Options
 	Revision  Revision
+	// Controller is the object that the run is made for, if any.
+	Controller record.Controller
 
 	// Tasks are the writes, hooks and steps, in the order of the input.
 	Tasks []Task

@@ -28,6 +28,7 @@ func Decide(in Intent, observed Observed) (Decision, error) {
 	}
 
 	c := Change{Operation: in.Operation, App: in.App, Options: in.Options, Revision: in.Revision, Import: in.Import, Moves: moves}
+	c.Controller = in.Controller
 	if p := in.Input.Plan; p != nil {
 		c.Plan = &PlanRun{Name: p.Name, Idle: !HasWork(p)}
 	}

@@ -41,7 +41,7 @@ type Options struct {
 	// Staged leaves the removals and the end of a takeover to a later call.
 	Staged bool `json:"-"`
 
-	// All and NoHooks are for a delete.
+	// All is for a delete. NoHooks is for that, and for a repair of drift.
 	All     bool
 	NoHooks bool
 	// LeaveTo is the tool to which a forget hands the objects. It is empty for none.
@@ -71,6 +71,8 @@ type Request struct {
 	Options Options
 	// Input is, for a delete, that of the last revision.
 	Input Input
+	// Controller is the object that the run is made for, if any.
+	Controller record.Controller
 	// Description is for the history, where the usual one will not do.
 	Description string
 	// Previous is the last good revision of the tool that the app is taken over from, with its objects fit to send. It may be nil.
@@ -112,7 +114,7 @@ func ToApply(request Request, last record.Summary, past source.Past) (Intent, er
 	}
 	moment := policy.Install
 	switch {
-	case revision.IsSettled && !request.Options.Reapply:
+	case revision.IsSettled && !request.Options.Reapply, request.Options.NoHooks:
 		moment = ""
 	case request.Operation == report.Rollback:
 		moment = policy.Rollback

@@ -2,6 +2,7 @@ package change
 
 import (
 	"bytes"
+	"cmp"
 	"reflect"
 	"slices"
 	"time"
@@ -89,6 +90,7 @@ func (c Change) Begin(s *record.Summary, by string, now time.Time) {
 		return
 	}
 	s.Adopting = len(c.Takeovers) > 0
+	s.Controller = cmp.Or(c.Controller, s.Controller)
 	c.Import.addTo(s)
 	switch {
 	case c.Plan == nil:

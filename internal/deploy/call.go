@@ -34,6 +34,8 @@ type Options struct {
 	App     record.App
 	OnEvent func(report.Event)
 	CI      report.CI
+	// Controller is zero for a call that a person makes.
+	Controller record.Controller
 	// Decrypter is nil if decryption is off.
 	Decrypter *sops.Decrypter
 

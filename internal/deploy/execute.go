@@ -56,6 +56,9 @@ func (c *call) begin(ctx context.Context, result *report.Result, propose func() 
 		}
 		e := c.newExecution(p, result)
 		if !p.Change.IsEmpty() {
+			if err := c.checkController(ctx, p); err != nil {
+				return e, err
+			}
 			if err := c.beforeWrite(ctx); err != nil {
 				return e, err
 			}

@@ -31,7 +31,7 @@ func (e *execution) cleanUp(outcome report.Outcome) {
 	for _, node := range change.SpentHooks(e.Graph, *e.result) {
 		e.deleteHook(ctx, node)
 	}
-	if e.Change.Operation == report.Delete || e.Change.Operation == report.Test {
+	if e.Change.Operation == report.Delete || e.Change.Operation == report.Test || e.Change.Options.NoHooks {
 		return
 	}
 	if err := e.runFailureHooks(); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/settle/settle/internal/change"
 	"github.com/settle/settle/internal/cluster"
 	"github.com/settle/settle/internal/graph"
+	"github.com/settle/settle/internal/policy"
 	"github.com/settle/settle/internal/record"
 	"github.com/settle/settle/internal/write"
 	"github.com/settle/settle/manifest"
@@ -38,6 +39,8 @@ type request struct {
 	holder string
 	// source is chosen anew for each look at the record. It also returns a description, if the usual one will not do.
 	source func(context.Context, *view) (source.Source, string, error)
+	// narrow, if set, says which of the input's objects are left as they are.
+	narrow func(context.Context, *view, []policy.Item) ([]policy.Item, error)
 }
 
 func (c *call) applying(from source.Source) request {
@@ -68,6 +71,12 @@ func (c *call) proposeDeploy(ctx context.Context, asked request) (*proposal, err
 		if err != nil {
 			return change.Intent{}, err
 		}
+		if asked.narrow != nil {
+			input.Items, err = asked.narrow(ctx, v, input.Items)
+			if err != nil {
+				return change.Intent{}, err
+			}
+		}
 		if asked.options.Test {
 			input.TestItems, err = v.takeTests(ctx, input, v.UpgradeAPIs)
 			if err != nil {
@@ -86,6 +95,7 @@ func (c *call) proposeDeploy(ctx context.Context, asked request) (*proposal, err
 			return change.Intent{}, err
 		}
 		wanted := change.Request{Operation: asked.operation, App: c.App, Options: asked.options, Input: input, Description: description}
+		wanted.Controller = c.Controller
 		wanted.Previous, err = v.previousRevision()
 		if err != nil {
 			return change.Intent{}, err

@@ -179,6 +179,7 @@ func (r *run) objects() (objects []report.Object, notStarted []manifest.Ref) {
 		listed[first.Ref] = true
 		object := report.Object{Object: first.Ref, Verdict: status.Verdict{State: status.Pending}}
 		object.Test = slices.ContainsFunc(r.tracker.objects[first.Ref].tasks, func(t *task) bool { return t.Test })
+		object.Hook = first.Item.Hook != nil
 		started := slices.DeleteFunc(slices.Clone(r.tracker.objects[first.Ref].tasks), func(t *task) bool {
 			return t.phase == blocked || t.phase == writing && t.shown.State == status.Pending
 		})

@@ -41,6 +41,8 @@ type Summary struct {
 	Dismantling bool `json:"dismantling,omitempty"`
 	// LeavingTo is the tool that an unfinished forget hands the objects to.
 	LeavingTo string `json:"leavingTo,omitempty"`
+	// Controller stays while its object is suspended and people deploy the app.
+	Controller Controller `json:"controller,omitzero"`
 	// UnfinishedPlan names the last plan, until it completes.
 	UnfinishedPlan string `json:"unfinishedPlan,omitempty"`
 }
