@@ -78,6 +78,9 @@ type Past struct {
 	ReleaseValues json.RawMessage
 	// UnfinishedPlan names the last plan if it did not complete.
 	UnfinishedPlan string
+	// MayResume says that the unfinished plan was cut off after some of its steps. Those do not run again if the source
+	// gives the same Objects, Plan, Values and Parameters as it did then.
+	MayResume bool `json:",omitempty"`
 }
 
 // Input is what a run deploys.

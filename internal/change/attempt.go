@@ -50,6 +50,9 @@ func (c Change) BeginAttempt(s *record.Summary, caller Caller, now time.Time) {
 // EndAttempt is [Change.End] with why the run did not settle.
 func (c Change) EndAttempt(s *record.Summary, outcome report.Outcome, message string, failures []*report.Failure, now time.Time) {
 	c.End(s, outcome, now)
+	if !wasCutOff(outcome, failures) {
+		s.Resumable = record.Resumable{}
+	}
 	s.Run.Message = message
 	s.EndAttempt(failures, !c.Options.NoWait)
 	s.Fit()

@@ -39,6 +39,9 @@ type Change struct {
 	Spared []manifest.Ref
 	// Plan is the plan of the input, if it has one.
 	Plan *PlanRun
+	// Resumable identifies the plan that runs, or a delete's cleanup plan. Resumed is nil unless that goes on from the last run.
+	Resumable record.Resumable
+	Resumed   *Resumption
 	// RunsHooks says that a delete runs its hooks, and Dismantling that an earlier attempt got past the first of them.
 	RunsHooks   bool
 	Dismantling bool

@@ -35,6 +35,7 @@ func Decide(in Intent, observed Observed) (Decision, error) {
 	for _, predecessor := range f.Predecessors {
 		c.Takeovers = append(c.Takeovers, predecessor.Name)
 	}
+	c.Resumable = resumableOf(in, f.Record.Summary)
 	c.Inherited = inherited(in, f)
 	rules := NewRules(in, c, f.ledger)
 
@@ -54,9 +55,11 @@ func Decide(in Intent, observed Observed) (Decision, error) {
 			g, err = withoutHarmfulHooks(in, &c, g, rules.Owner)
 		}
 		f.seekNodes(g)
+		g, c.Resumed = resume(in, c, g, f, rules.Owner)
 		c.Tasks = decideTasks(g, f, rules)
 	default:
 		discountContents(g, f)
+		g, c.Resumed = resume(in, c, g, f, rules.Owner)
 		c.Tasks = decideTasks(g, f, rules)
 		f.isWritten = areIdle(c.Tasks)
 		c.Removals = decideRemovals(in, f, rules.Owner, unwanted(in, f, rules.Owner))
@@ -64,7 +67,7 @@ func Decide(in Intent, observed Observed) (Decision, error) {
 	}
 	c.Warnings = slices.Concat(g.Warnings, adoptionWarnings(in, g, f, rules.Owner), sharingWarnings(c.Tasks, g))
 	if err == nil {
-		err = fault.Refuse(errors.Join(checkNamespaces(in.App, g, missing), checkOwners(c, g, f, rules.Owner), checkPruneLimit(c)))
+		err = fault.Refuse(errors.Join(checkNamespaces(in.App, in.graph, missing), checkOwners(c, g, f, rules.Owner), checkPruneLimit(c)))
 	}
 	if err == nil {
 		err = fault.Refuse(checkMistakes(in, c, f, rules.Owner))

@@ -112,6 +112,7 @@ func ToApply(request Request, last record.Summary, past source.Past) (Intent, er
 	if err != nil {
 		return Intent{}, fault.Refuse(err)
 	}
+	revision.RunDigest = digestOfRun(input, revision)
 	moment := policy.Install
 	switch {
 	case revision.IsSettled && !request.Options.Reapply, request.Options.NoHooks:

@@ -16,6 +16,9 @@ import (
 // openingContents lists what the graph may write beside the old members, so that a run which dies leaves no orphan.
 func openingContents(in Intent, c Change, g *graph.Graph, f *facts, owner Owner) record.Contents {
 	members := record.NewLedger(f.Record.Members)
+	if c.Resumed != nil {
+		c.Resumed.noteOutcomes(members, f, owner)
+	}
 	for _, task := range c.Tasks {
 		node := g.Nodes[task.Node]
 		switch {
@@ -77,6 +80,7 @@ func (c Change) Begin(s *record.Summary, by string, now time.Time) {
 	}
 	earlierSteps := s.Run.Steps
 	s.Run = report.Run{Operation: c.Operation, Outcome: report.Running, Revision: c.Revision.Number, By: by, Started: now}
+	s.Resumable = c.Resumable
 	s.Dismantling = c.Dismantling
 	s.LeavingTo = c.Options.LeaveTo
 	if c.Operation == report.Forget {

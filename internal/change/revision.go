@@ -27,6 +27,8 @@ type Revision struct {
 	Sources []report.Source
 	// Purpose reads "rollback to 3". It is empty for an apply.
 	Purpose string
+	// RunDigest tells whether a later input runs the same plan. It is empty for an input that runs none.
+	RunDigest string
 }
 
 func revise(request Request, last record.Summary, past source.Past) (Revision, error) {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/settle/settle/internal/change"
 	"github.com/settle/settle/internal/cluster"
 	"github.com/settle/settle/internal/engine"
@@ -103,12 +105,17 @@ func (e *execution) finish(ctx context.Context) error {
 	return e.completeTakeover(ctx)
 }
 
-// confirmPlanMembers keeps the verdict true when there is no plan to run: what earlier plans made must still be well.
+// confirmPlanMembers keeps the verdict true when there is no plan to run, or only the rest of one: what earlier runs made must still be well.
 func (e *execution) confirmPlanMembers(ctx context.Context) error {
-	if e.Change.Plan == nil || !e.Change.Plan.Idle || e.Change.Options.NoWait {
+	if e.Change.Plan == nil || !e.Change.Plan.Idle && e.Change.Resumed == nil || e.Change.Options.NoWait {
 		return nil
 	}
-	w, err := e.call.listMembers(ctx, e.observer.kinds, leftByPlans(e.writer.Ledger.Members()), true)
+	members := leftByPlans(e.writer.Ledger.Members())
+	if resumed := e.Change.Resumed; resumed != nil {
+		made := sets.New(resumed.Made...)
+		members = slices.DeleteFunc(members, func(m record.Member) bool { return !made.Has(m.Ref) })
+	}
+	w, err := e.call.listMembers(ctx, e.observer.kinds, members, true)
 	if err != nil {
 		return err
 	}

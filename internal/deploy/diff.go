@@ -46,6 +46,7 @@ func (c *call) show(ctx context.Context, p *proposal, diff *report.Diff) error {
 		return err
 	}
 	c.hideLiveSecrets(p)
+	c.warnOfResumption(p.Change)
 	in := effects.Input{StoredDataIsSafe: !p.Change.Options.AllowDataLoss}
 	var faults []error
 	for _, preview := range previews {

@@ -109,6 +109,13 @@ func (e *execution) announce() {
 		Revision:  e.Change.Revision.Number,
 		Deletions: len(change.Deletions(e.Change.Removals)),
 	})
+	e.call.warnOfResumption(e.Change)
+}
+
+func (c *call) warnOfResumption(decided change.Change) {
+	if decided.Resumed != nil {
+		c.journal.Warn(decided.Resumed.Warnings...)
+	}
 }
 
 // runTasks runs the change's own graph, while the record follows its progress.
@@ -135,6 +142,7 @@ func (e *execution) runGraph(ctx context.Context, g *graph.Graph, onProgress fun
 	config.Done = e.idle
 	config.Spare = e.whySpare
 	config.Obstacles = e.Change.Obstacles()
+	config.BeforeWrite = e.recorder.checkpoint
 	config.BeforeDelete = e.beforeDelete
 	config.NoWait = e.Change.Options.NoWait
 	config.DeleteStuckPods = e.call.DeleteStuckPods

@@ -18,20 +18,17 @@ import (
 	"github.com/settle/settle/report"
 )
 
-const (
-	// maxMessage keeps a failure's text from crowding the record.
-	maxMessage = 1000
-	// The record follows a run by the clock, and not by the object. A plan's steps are worth showing sooner.
-	countInterval = 2 * time.Second
-	stepInterval  = 200 * time.Millisecond
-)
+// maxMessage keeps a failure's text from crowding the record.
+const maxMessage = 1000
 
 // recorder keeps the record in step with a run that has begun.
 type recorder interface {
 	// storeImport stores the revision that a takeover brings from the old tool, before any object changes.
 	storeImport(ctx context.Context) error
-	// progress writes what note is told into the record, until stop. Meanwhile only dismantle may be called.
+	// progress writes what note is told into the record, until stop. Meanwhile only checkpoint and dismantle may be called.
 	progress(ctx context.Context) (note func(engine.Progress), stop func())
+	// checkpoint returns once the record has the steps that are complete, so that a later run does not repeat them.
+	checkpoint(ctx context.Context) error
 	// dismantle records that a delete is about to remove the first of the app's objects.
 	dismantle(ctx context.Context) error
 	// note takes in a removal that deleted nothing.
@@ -49,6 +46,7 @@ func (noRecorder) progress(context.Context) (func(engine.Progress), func()) {
 	return func(engine.Progress) {}, func() {}
 }
 func (noRecorder) storeImport(context.Context) error { return nil }
+func (noRecorder) checkpoint(context.Context) error  { return nil }
 func (noRecorder) dismantle(context.Context) error   { return nil }
 func (noRecorder) note(change.Removal)               {}
 func (noRecorder) save(context.Context) error        { return nil }
@@ -62,6 +60,11 @@ type appRecorder struct {
 	members *record.Ledger
 	// mu guards the record while progress is being written.
 	mu sync.Mutex
+	// latest is what the engine last reported. Saved is the run as it was last written, and savedSteps counts its complete steps.
+	latest     atomic.Pointer[engine.Progress]
+	saved      report.Run
+	savedAt    time.Time
+	savedSteps atomic.Int64
 	// awaitSnapshot returns once the revision's manifests are stored, or cannot be. stopSnapshot gives up on them.
 	awaitSnapshot, stopSnapshot func()
 	// deadline is that of the run.
@@ -141,51 +144,6 @@ func (r *appRecorder) storeImport(ctx context.Context) error {
 
 func (r *appRecorder) now() time.Time { return r.call.session.Now().UTC().Truncate(time.Millisecond) }
 
-func (r *appRecorder) progress(ctx context.Context) (note func(engine.Progress), stop func()) {
-	var latest atomic.Pointer[engine.Progress]
-	takeLatest := func() {
-		if progress := latest.Swap(nil); progress != nil {
-			r.setProgress(*progress)
-		}
-	}
-	opening := r.record.Run
-	ctx, cancel := context.WithCancel(ctx)
-	followed := ahead(r.call, func() (struct{}, error) {
-		r.follow(ctx, opening, takeLatest)
-		return struct{}{}, nil
-	})
-	stop = func() {
-		cancel()
-		if _, err := followed(); err != nil {
-			r.call.abort(err)
-		}
-		takeLatest()
-	}
-	return func(progress engine.Progress) { latest.Store(&progress) }, stop
-}
-
-// follow writes the summary whenever it has changed enough, until ctx ends.
-func (r *appRecorder) follow(ctx context.Context, saved report.Run, takeLatest func()) {
-	savedAt := time.Now()
-	update := func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		takeLatest()
-		run := r.record.Run
-		sameSteps := slices.EqualFunc(run.Steps, saved.Steps, func(a, b report.Step) bool { return a.Status == b.Status })
-		if sameSteps && (run.Done == saved.Done || time.Since(savedAt) < countInterval) {
-			return
-		}
-		if err := r.call.store.SaveSummary(ctx, r.record); errors.Is(err, record.ErrChanged) {
-			r.call.abort(err)
-		}
-		saved, savedAt = run, time.Now()
-	}
-	for cluster.Pause(ctx, stepInterval) == nil {
-		update()
-	}
-}
-
 func (r *appRecorder) dismantle(ctx context.Context) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -196,18 +154,6 @@ func (r *appRecorder) dismantle(ctx context.Context) error {
 	err := r.call.store.SaveSummary(ctx, r.record)
 	r.record.Dismantling = err == nil
 	return err
-}
-
-func (r *appRecorder) setProgress(progress engine.Progress) {
-	run := &r.record.Run
-	run.Done, run.Total = progress.Done, progress.Total
-	if len(progress.Steps) == 0 {
-		return
-	}
-	run.Steps = make([]report.Step, len(progress.Steps))
-	for i, step := range progress.Steps {
-		run.Steps[i] = report.Step{Path: step.Path, Status: step.Status}
-	}
 }
 
 func (r *appRecorder) note(removal change.Removal) {

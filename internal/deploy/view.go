@@ -16,6 +16,7 @@ import (
 	"github.com/settle/settle/internal/policy"
 	"github.com/settle/settle/internal/record"
 	"github.com/settle/settle/internal/takeover"
+	"github.com/settle/settle/report"
 	"github.com/settle/settle/source"
 )
 
@@ -107,6 +108,7 @@ func (v *view) Past(context.Context) (source.Past, error) {
 		return source.Past{}, v.noted(err)
 	}
 	past := source.Past{Installed: r.Installed, Memory: r.Memory, Values: r.Values, UnfinishedPlan: r.UnfinishedPlan}
+	past.MayResume = change.MayResume(r.Summary, report.Apply, v.ChangeOptions)
 	if latest := r.Latest(); latest != nil {
 		past.Revision = latest.Number
 	}

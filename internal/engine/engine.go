@@ -42,6 +42,9 @@ type Config struct {
 	Spare func(*graph.Node, *unstructured.Unstructured) string
 	// Obstacles are the app's old objects that may keep each object from being written, or its pods from starting.
 	Obstacles map[manifest.Ref][]change.Obstacle
+	// BeforeWrite is called, on any goroutine, before a node writes or deletes, and after OnProgress has heard of
+	// the steps that the node waited for. An error fails the node. It may be nil.
+	BeforeWrite func(context.Context) error
 	// BeforeDelete is called, on any goroutine, before a node deletes an object. An error fails the node.
 	BeforeDelete func(context.Context, *graph.Node) error
 	// DeleteStuckPods lets the run delete the old pods that block a StatefulSet which it applies.

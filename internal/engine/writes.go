@@ -39,6 +39,7 @@ func (r *run) dispatch() {
 }
 
 func (r *run) launch(t *task) {
+	r.reportProgress()
 	job := write.Job{Item: t.Item, At: t.at, Live: r.tracker.latest(t.Ref)}
 	if t.Writes() {
 		t.baselines = r.baselines(t)
@@ -73,6 +74,11 @@ func (r *run) launch(t *task) {
 
 // perform makes the task's requests, and returns what the run's goroutine is to do about the answer.
 func (r *run) perform(ctx context.Context, t *task, job write.Job) (record func(), err error) {
+	if r.BeforeWrite != nil {
+		if err := r.BeforeWrite(ctx); err != nil {
+			return nil, err
+		}
+	}
 	// One that was absent needs no second look, as creating it fails if it has come since.
 	if t.recheck != nil && job.Live != nil && t.Action != graph.Delete {
 		job.Live, err = t.recheck.Object(r.ctx, t.at, t.Ref)

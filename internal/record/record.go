@@ -45,6 +45,15 @@ type Summary struct {
 	Controller Controller `json:"controller,omitzero"`
 	// UnfinishedPlan names the last plan, until it completes.
 	UnfinishedPlan string `json:"unfinishedPlan,omitempty"`
+	// Resumable is set while Run has a plan under way, and stays if that is cut off. The first release stored none.
+	Resumable Resumable `json:"resumable,omitzero"`
+}
+
+// Resumable identifies the plan of a run, so that a later run of the same one can leave out the steps that are complete.
+type Resumable struct {
+	Digest string `json:"digest"`
+	// NoWait says that the run did not wait for its last steps.
+	NoWait bool `json:"noWait,omitempty"`
 }
 
 // Contents is the large part of a record.

@@ -113,10 +113,17 @@ func (s *Store) Save(ctx context.Context, r *Record) error {
 }
 
 // TrySave is [Store.Save] that does not wait for a webhook which is down.
-func (s *Store) TrySave(ctx context.Context, r *Record) error {
+func (s *Store) TrySave(ctx context.Context, r *Record) error { return s.impatient().Save(ctx, r) }
+
+// TrySaveSummary is the same for [Store.SaveSummary].
+func (s *Store) TrySaveSummary(ctx context.Context, r *Record) error {
+	return s.impatient().SaveSummary(ctx, r)
+}
+
+func (s *Store) impatient() *Store {
 	impatient := *s
 	impatient.giveUp = isWebhookInTheWay
-	return impatient.Save(ctx, r)
+	return &impatient
 }
 
 // SaveSummary writes the record with its contents as they were last saved.

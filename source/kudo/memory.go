@@ -22,8 +22,10 @@ type memory struct {
 	// Salt keys the hashes, which anyone who can read pods sees.
 	Salt string `json:"salt,omitempty"`
 	// Configs holds the digest of each ConfigMap and Secret as a plan last applied it.
-	Configs  map[string]string `json:"configs,omitempty"`
-	Instance *instanceMemory   `json:"instance"`
+	Configs map[string]string `json:"configs,omitempty"`
+	// Basis is that of the plan that has begun.
+	Basis    *hashBasis      `json:"basis,omitempty"`
+	Instance *instanceMemory `json:"instance"`
 }
 
 type instanceMemory struct {
@@ -87,6 +89,9 @@ func recall(past source.Past) (memory, error) {
 		return memory{}, errDamagedMemory
 	}
 	m.Instance = m.Instance.concluded(past.Installed && past.UnfinishedPlan == "")
+	if !past.MayResume {
+		m.Basis = nil
+	}
 	if past.UnfinishedPlan == cleanupPlan {
 		m.Instance.needDeploy()
 	}

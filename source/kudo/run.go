@@ -68,11 +68,12 @@ func (r *run) input(ctx context.Context, in inputs, requested, app string) (sour
 	if r.err() != nil {
 		return source.Input{}, nil
 	}
+	basis := hashes.start(out, before.Basis)
 	if err := hashes.stamp(ctx, out.Plan); err != nil {
 		return source.Input{}, err
 	}
 	// The cleanup plan does not run now, so what it applies is not remembered.
-	after := memory{Format: memoryFormat, Salt: before.Salt, Configs: maps.Clone(hashes.applied), Instance: root.after}
+	after := memory{Format: memoryFormat, Salt: before.Salt, Configs: maps.Clone(hashes.applied), Basis: basis, Instance: root.after}
 	if err := hashes.stamp(ctx, out.Cleanup); err != nil {
 		return source.Input{}, err
 	}
