@@ -3,6 +3,7 @@ apiVersion: kudo.dev/v1beta1
 name: ledger
 operatorVersion: 1.0.0
 appVersion: "1.0"
+kubernetesVersion: 1.29.0
 description: Appends a line to a journal at intervals, and serves the journal over HTTP.
 
 tasks:

@@ -49,8 +49,10 @@ func (in *instance) changedParameters() (changed []*parameter) {
 		p := in.pkg.parameters[name]
 		old, wasDeclared := since.value(name)
 		now, _ := in.after.value(name)
+		_, wasGiven := since.Given[name]
+		_, isGiven := in.after.Given[name]
 		// A new default is a change to the package.
-		if _, isGiven := in.after.Given[name]; isGiven && wasDeclared && !p.same(old, now) {
+		if (isGiven || wasGiven) && wasDeclared && !p.same(old, now) {
 			changed = append(changed, p)
 		}
 	}

@@ -21,6 +21,9 @@ type setting struct {
 
 func (s *packageSource) readGiven(ctx context.Context, target source.Target, f *findings) map[string]setting {
 	given := map[string]setting{}
+	for name, value := range s.options.Values {
+		given[name] = setting{value: value, origin: manifest.Origin{File: "kudo.Options.Values"}}
+	}
 	for _, file := range s.options.ParameterFiles {
 		data, err := s.readParameterFile(ctx, target, file)
 		if err != nil {

@@ -49,13 +49,17 @@ func (r *run) newInstance(name string, pkg *operator, before *instanceMemory, gi
 		maps.Copy(in.after.Pipes, before.Pipes)
 		maps.Copy(in.after.Children, before.Children)
 		for _, name := range names(before.Given) {
-			if pkg.parameters[name] == nil {
+			if pkg.parameters[name] == nil && !in.isGivenAll() {
 				r.warnf(noOrigin, "%s %s has no parameter %s, so its stored value is dropped", pkg.Name, pkg.OperatorVersion, name)
 			}
 		}
 	}
 	for _, name := range names(given) {
-		if pkg.parameters[name] == nil {
+		switch {
+		case pkg.parameters[name] != nil:
+		case in.isLeftOver(name, given[name].value):
+			in.after.Given[name] = given[name].value
+		default:
 			r.failf(given[name].origin, "%s", pkg.noSuchParameter(name))
 		}
 	}
@@ -63,6 +67,19 @@ func (r *run) newInstance(name string, pkg *operator, before *instanceMemory, gi
 		in.resolve(pkg.parameters[name], given)
 	}
 	return in
+}
+
+// isGivenAll is false for a child, whose values come from its parent.
+func (in *instance) isGivenAll() bool { return in.hasAllValues && in.parents[in.name] == "" }
+
+// isLeftOver reports whether a complete set still holds, unchanged, the value of a parameter that an upgrade has removed.
+// KUDO's client has no way to take it out of an Instance. It stays in the memory, so that later runs know it too.
+func (in *instance) isLeftOver(name, value string) bool {
+	if !in.isGivenAll() || in.before == nil {
+		return false
+	}
+	old, wasGiven := in.before.Given[name]
+	return wasGiven && old == value
 }
 
 func (o *operator) noSuchParameter(name string) string {
@@ -120,7 +137,7 @@ func (in *instance) resolve(p *parameter, given map[string]setting) {
 
 // stored returns the value that earlier runs fixed, by naming it or by pinning a default that has since changed.
 func (in *instance) stored(p *parameter) (string, bool) {
-	if in.before == nil {
+	if in.before == nil || in.isGivenAll() && !p.immutable {
 		return "", false
 	}
 	if value, ok := in.before.Given[p.name]; ok {
@@ -141,6 +158,9 @@ func (in *instance) stored(p *parameter) (string, bool) {
 func (in *instance) howToSet(p *parameter) string {
 	if parent := in.parents[in.name]; parent != "" {
 		return "set it in the parameterFile with which " + parent + " makes " + in.name
+	}
+	if in.isGivenAll() {
+		return "add it to kudo.Options.Values"
 	}
 	return fmt.Sprintf("set kudo.Options.Parameters to %q", p.name+"=VALUE")
 }

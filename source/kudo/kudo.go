@@ -21,10 +21,16 @@ type Options struct {
 	Parameters []string
 	// ParameterFiles are paths of YAML maps from name to value. A later file wins.
 	ParameterFiles []string
+	// Values, unless it is nil, is the complete set of the parameters that are given, as in an Instance's spec.
+	// One that it lacks returns to its default, unless it is immutable. A value may be empty.
+	// ParameterFiles and Parameters add to the set, and win over it.
+	Values map[string]string
 	// Plan names the plan to run. When it is empty, what has changed decides.
 	Plan string
 	// Packages is a folder that holds child packages, as folders or .tgz files.
 	Packages string
+	// Children are packages that tasks may ask for by name, beside those in Packages. A key stands for its package in messages.
+	Children map[string]fs.FS
 	// PipeImage is the image of the container that Pipe tasks copy from. It needs sh, sleep and cat.
 	// The default is busybox.
 	PipeImage string
@@ -71,7 +77,7 @@ func (s *packageSource) read(ctx context.Context, target source.Target) inputs {
 	defer s.mu.Unlock()
 	if s.operator == nil {
 		s.findings = findings{}
-		l := library{folder: s.options.Packages, findings: &s.findings, loaded: map[string]*operator{}}
+		l := library{folder: s.options.Packages, offered: s.options.Children, findings: &s.findings, loaded: map[string]*operator{}}
 		s.operator = l.load(s.root)
 	}
 	in := inputs{operator: s.operator, faults: s.findings.clone()}
@@ -97,12 +103,13 @@ func (s *packageSource) Load(ctx context.Context, target source.Target) error {
 func (s *packageSource) Render(ctx context.Context, target source.Target) (source.Input, error) {
 	in := s.read(ctx, target)
 	r := &run{
-		findings:  in.faults,
-		cluster:   target.Cluster,
-		namespace: cmp.Or(target.Namespace, "default"),
-		pipeImage: cmp.Or(s.options.PipeImage, "busybox"),
-		parents:   map[string]string{},
-		passwords: map[string]bool{},
+		findings:     in.faults,
+		cluster:      target.Cluster,
+		namespace:    cmp.Or(target.Namespace, "default"),
+		pipeImage:    cmp.Or(s.options.PipeImage, "busybox"),
+		parents:      map[string]string{},
+		passwords:    map[string]bool{},
+		hasAllValues: s.options.Values != nil,
 	}
 	var out source.Input
 	if in.operator != nil {

@@ -16,8 +16,9 @@ import (
 // library loads a package and its children.
 type library struct {
 	folder   string
+	offered  map[string]fs.FS
 	findings *findings
-	// candidates lists the packages in the folder, once a child is asked for by name.
+	// candidates lists the packages that are offered or in the folder, once a child is asked for by name.
 	candidates []candidate
 	searched   bool
 	// loaded is keyed by location. It holds nil for an unsound package.

@@ -25,6 +25,8 @@ type run struct {
 	secrets []string
 	// passwords are the secrets whose parameters cannot be meant as the name of a Secret.
 	passwords map[string]bool
+	// hasAllValues says that the app is given all its parameters, so that none is kept from earlier runs.
+	hasAllValues bool
 	// server is the cluster's version, once it has been asked.
 	server *semver.Version
 }
