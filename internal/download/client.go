@@ -41,18 +41,22 @@ type Client struct {
 	Indexes *Indexes
 	// WithProvenance has each archive fetched with its provenance.
 	WithProvenance bool
+	// Guest, if set, is someone else for whom the client fetches.
+	Guest *Guest
+	// Known is the digest of an archive that the caller has. If a registry or an index gives it again, nothing is downloaded.
+	Known string
 }
 
 // Get returns the content of an https URL, or of an http URL on loopback.
-// A URL under one of Helm's stored repositories is sent that repository's credentials.
+// Only a guest's PlainHTTP lets it use http elsewhere. A URL under one of Helm's stored repositories is sent that repository's credentials.
 func (c Client) Get(ctx context.Context, address string) ([]byte, error) {
 	target, err := parseURL(address)
 	if err != nil {
 		return nil, err
 	}
 	// A file from anywhere else must not depend on the state of Helm's configuration.
-	stored, _ := storedRepositories()
-	c.PlainHTTP = false
+	stored, _ := c.repositories()
+	c.PlainHTTP = c.PlainHTTP && c.Guest != nil
 	return c.get(ctx, target, stored.holding(target), false)
 }
 
@@ -78,7 +82,11 @@ func (c Client) get(ctx context.Context, target *url.URL, from repository, compr
 		return nil, err
 	}
 	request.Header.Set("User-Agent", userAgent)
-	if target.User == nil && (from.Username != "" || from.Password != "") {
+	switch {
+	case target.User != nil:
+	case from.token != "":
+		request.Header.Set("Authorization", "Bearer "+from.token)
+	case from.Username != "" || from.Password != "":
 		request.SetBasicAuth(from.Username, from.Password)
 	}
 	response, err := client.Do(request)
@@ -91,10 +99,10 @@ func (c Client) get(ctx context.Context, target *url.URL, from repository, compr
 		return nil, fmt.Errorf("%w; check the credentials, in the URL or from helm repo add", statusError(status))
 	case status != http.StatusOK:
 		return nil, statusError(status)
-	case response.ContentLength > MaxSize:
-		return nil, errTooLarge
+	case response.ContentLength > int64(c.maxSize()):
+		return nil, textfile.TooLargeError(c.maxSize())
 	}
-	return textfile.ReadAll(response.Body, MaxSize)
+	return textfile.ReadAll(response.Body, c.maxSize())
 }
 
 func (c Client) checkScheme(target *url.URL) error {
@@ -113,6 +121,9 @@ func isLoopback(host string) bool {
 }
 
 func (c Client) httpClient(from repository) (*http.Client, *http.Transport, error) {
+	if c.Guest != nil {
+		return c.guestClient()
+	}
 	config := &tls.Config{InsecureSkipVerify: from.InsecureSkipTLSVerify}
 	for _, file := range []string{c.CAFile, from.CAFile} {
 		if file == "" {
@@ -138,13 +149,17 @@ func trust(config *tls.Config, file string) error {
 	if err != nil {
 		return err
 	}
+	return addRoots(config, file, certificates)
+}
+
+func addRoots(config *tls.Config, name string, certificates []byte) (err error) {
 	if config.RootCAs == nil {
 		if config.RootCAs, err = x509.SystemCertPool(); err != nil {
 			config.RootCAs = x509.NewCertPool()
 		}
 	}
 	if !config.RootCAs.AppendCertsFromPEM(certificates) {
-		return fmt.Errorf("%s holds no PEM certificate", file)
+		return fmt.Errorf("%s holds no PEM certificate", name)
 	}
 	return nil
 }

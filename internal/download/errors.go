@@ -2,6 +2,7 @@ package download
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -60,6 +61,18 @@ func statusOf(err error) int {
 	return int(status)
 }
 
+// IsMissing reports whether a download failed because its file or its host does not exist.
+func IsMissing(err error) bool {
+	lookup, isLookup := errors.AsType[*net.DNSError](err)
+	return statusOf(err) == http.StatusNotFound || isLookup && lookup.IsNotFound
+}
+
+// isNotTLS reports whether a server answered https with plain http.
+func isNotTLS(err error) bool {
+	_, isPlain := errors.AsType[tls.RecordHeaderError](err)
+	return isPlain || errors.Is(err, http.ErrSchemeMismatch)
+}
+
 func isDenial(status int) bool {
 	return status == http.StatusUnauthorized || status == http.StatusForbidden
 }
@@ -79,6 +92,9 @@ func isOutage(err error) bool {
 	// A "remote error" is a TLS alert, as from a server that wants a client certificate.
 	if operation, ok := errors.AsType[*net.OpError](err); ok {
 		return operation.Op != "remote error"
+	}
+	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
+		return true
 	}
 	// net/http exports no types for the ways in which an HTTP/2 server hangs up.
 	hungUp := strings.Contains(err.Error(), "stream error: ") || strings.Contains(err.Error(), "http2: ")

@@ -15,6 +15,8 @@ import (
 	"oras.land/oras-go/v2/registry/remote"
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/credentials"
+
+	"github.com/settle/settle/internal/textfile"
 )
 
 const maxTags = 100_000
@@ -24,6 +26,8 @@ type Archive struct {
 	Data []byte
 	// Digest reads "sha256:...". For a registry it is that of the manifest, with which a URL can be pinned.
 	Digest string
+	// Version is the chart's version or the tag, if there is one.
+	Version string
 	// Provenance is filled in for a client that is WithProvenance.
 	Provenance Provenance
 }
@@ -41,6 +45,11 @@ func (c Client) Artifact(ctx context.Context, address, version string) (Archive,
 		return Archive{}, err
 	}
 	pulled, err := c.pull(ctx, target, version)
+	if c.Guest != nil && isLoopback(target.Hostname()) && isNotTLS(err) {
+		// A guest has no way to ask for plain http.
+		c.PlainHTTP = true
+		pulled, err = c.pull(ctx, target, version)
+	}
 	if errors.Is(err, auth.ErrBasicCredentialNotFound) || isDenial(statusOf(err)) {
 		err = fmt.Errorf("the registry refused access; check the name, or run helm registry login %s", target.Host)
 	}
@@ -64,7 +73,7 @@ func (c Client) pull(ctx context.Context, target *url.URL, version string) (Arch
 	defer transport.CloseIdleConnections()
 	authorized := &auth.Client{Client: client, Cache: auth.NewCache()}
 	authorized.SetUserAgent(userAgent)
-	if authorized.Credential, err = credentialFor(target); err != nil {
+	if authorized.Credential, err = c.credentialFor(target); err != nil {
 		return Archive{}, err
 	}
 	repo.Client, repo.PlainHTTP = authorized, c.PlainHTTP
@@ -79,6 +88,13 @@ func (c Client) pull(ctx context.Context, target *url.URL, version string) (Arch
 		if reference, err = chooseTag(ctx, repo, version); err != nil {
 			return Archive{}, err
 		}
+		tag = reference
+	}
+	if c.Known != "" {
+		// Registries that ration pulls do not count this request. Any fault shows again in the next.
+		if tagged, err := repo.Resolve(ctx, reference); err == nil && tagged.Digest.String() == c.Known {
+			return Archive{Digest: c.Known, Version: fromTag(tag)}, nil
+		}
 	}
 	tagged, data, err := oras.FetchBytes(ctx, repo, reference, oras.DefaultFetchBytesOptions)
 	if err != nil {
@@ -88,25 +104,28 @@ func (c Client) pull(ctx context.Context, target *url.URL, version string) (Arch
 	if err != nil {
 		return Archive{}, err
 	}
-	if found.layer.Size > MaxSize {
-		return Archive{}, errTooLarge
+	if found.layer.Size > int64(c.maxSize()) {
+		return Archive{}, textfile.TooLargeError(c.maxSize())
 	}
 	if !found.isChart {
 		// Plain manifests may hold Secrets, which do not belong on the disk.
 		c.Cache = Cache{}
 	}
 	data, err = c.Cache.through(found.layer.Digest.String(), func() ([]byte, error) { return content.FetchAll(ctx, repo, found.layer) })
-	pulled := Archive{Data: data, Digest: tagged.Digest.String()}
+	pulled := Archive{Data: data, Digest: tagged.Digest.String(), Version: fromTag(tag)}
 	if err == nil && c.WithProvenance {
 		pulled.Provenance, err = pullProvenance(ctx, repo, found.layers, reference)
 	}
 	return pulled, err
 }
 
-func credentialFor(target *url.URL) (auth.CredentialFunc, error) {
+func (c Client) credentialFor(target *url.URL) (auth.CredentialFunc, error) {
 	if target.User != nil {
 		password, _ := target.User.Password()
 		return auth.StaticCredential(target.Host, auth.Credential{Username: target.User.Username(), Password: password}), nil
+	}
+	if c.Guest != nil {
+		return c.Guest.credentialFor(target)
 	}
 	store, err := registryCredentials()
 	if err != nil {

@@ -21,7 +21,7 @@ func (c Client) Chart(ctx context.Context, repo, name, version string) (Archive,
 	if IsOCI(repo) {
 		return c.Artifact(ctx, base.JoinPath(name).String(), version)
 	}
-	stored, err := storedRepositories()
+	stored, err := c.repositories()
 	if err != nil {
 		return Archive{}, err
 	}
@@ -29,6 +29,7 @@ func (c Client) Chart(ctx context.Context, repo, name, version string) (Archive,
 	if base.User != nil {
 		from.URL, from.Username = repo, base.User.Username()
 		from.Password, _ = base.User.Password()
+		from.token = ""
 		base.User = nil
 	}
 
@@ -48,6 +49,9 @@ func (c Client) Chart(ctx context.Context, repo, name, version string) (Archive,
 	if link.Scheme == "oci" {
 		return c.Artifact(ctx, link.String(), "")
 	}
+	if c.Known != "" && c.Known == "sha256:"+plainDigest(chosen.Digest) {
+		return Archive{Digest: c.Known, Version: chosen.Version}, nil
+	}
 	if link.Host == "" && link.RawQuery == "" {
 		// The query of a repository's URL is its access token.
 		link.RawQuery = base.RawQuery
@@ -55,6 +59,7 @@ func (c Client) Chart(ctx context.Context, repo, name, version string) (Archive,
 	link = indexURL.ResolveReference(link)
 	data, err := c.getRelease(ctx, link, from, chosen.Digest)
 	fetched := ArchiveOf(data)
+	fetched.Version = chosen.Version
 	if err == nil && c.WithProvenance {
 		fetched.Provenance, err = provenanceBeside(link, func(link *url.URL) ([]byte, error) { return c.get(ctx, link, from, false) })
 	}
@@ -63,7 +68,7 @@ func (c Client) Chart(ctx context.Context, repo, name, version string) (Archive,
 
 // getRelease returns an archive with the digest that the index gives. If it gives none, the cache cannot be used.
 func (c Client) getRelease(ctx context.Context, link *url.URL, from repository, digest string) ([]byte, error) {
-	want := strings.ToLower(strings.TrimPrefix(digest, "sha256:"))
+	want := plainDigest(digest)
 	return c.Cache.through("sha256:"+want, func() ([]byte, error) {
 		data, err := c.get(ctx, link, from, false)
 		if err != nil {
@@ -75,6 +80,8 @@ func (c Client) getRelease(ctx context.Context, link *url.URL, from repository, 
 		return data, nil
 	})
 }
+
+func plainDigest(digest string) string { return strings.ToLower(strings.TrimPrefix(digest, "sha256:")) }
 
 // NoMatchError says that no published version is in the wanted range.
 type NoMatchError struct{ Wanted, Highest string }

@@ -26,6 +26,8 @@ type repository struct {
 	CertFile              string `json:"certFile"`
 	KeyFile               string `json:"keyFile"`
 	InsecureSkipTLSVerify bool   `json:"insecure_skip_tls_verify"`
+	// token is a guest's bearer token.
+	token string
 }
 
 func (r repository) serves(target *url.URL) bool {
