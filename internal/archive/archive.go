@@ -27,7 +27,10 @@ const (
 	maxLinkChain = 16
 )
 
-var errTooLarge = fmt.Errorf("the archive unpacks to more than the limit of %d MiB", MaxSize>>20)
+var (
+	errTooLarge = fmt.Errorf("the archive unpacks to more than the limit of %d MiB", MaxSize>>20)
+	errTooMany  = fmt.Errorf("the archive has more than the limit of %d entries", MaxEntries)
+)
 
 // Is reports whether data starts as a gzip file does.
 func Is(data []byte) bool { return bytes.HasPrefix(data, []byte{0x1f, 0x8b}) }
@@ -39,18 +42,40 @@ func Open(data []byte) (fs.FS, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(entries) == 0 {
-		return nil, errors.New("the archive holds no files")
-	}
-	names := slices.Sorted(maps.Keys(entries))
-	top := topFolder(names)
+	return entries.fileSystem(topFolder(slices.Sorted(maps.Keys(entries))))
+}
 
+// OpenWhole is [Open] with the archive's own root, even if one folder holds all the files.
+func OpenWhole(data []byte) (fs.FS, error) {
+	entries, err := unpack(data)
+	if err != nil {
+		return nil, err
+	}
+	return entries.fileSystem("")
+}
+
+// Of returns a file system of files by their paths, within the limits of an archive.
+func Of(files map[string][]byte) (fs.FS, error) {
+	if len(files) > MaxEntries {
+		return nil, errTooMany
+	}
+	entries := entryMap{}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if err := entries.add(&tar.Header{Name: name, Typeflag: tar.TypeReg}, files[name]); err != nil {
+			return nil, err
+		}
+	}
+	return entries.fileSystem("")
+}
+
+// fileSystem takes the top folder, which may be "", off each name.
+func (m entryMap) fileSystem(top string) (fs.FS, error) {
 	// An uncompressed zip is the standard library's indexed file system in memory.
 	var packed bytes.Buffer
 	writer := zip.NewWriter(&packed)
 	size := 0
-	for _, name := range names {
-		content, err := entries.content(name)
+	for _, name := range slices.Sorted(maps.Keys(m)) {
+		content, err := m.content(name)
 		if err != nil {
 			return nil, err
 		}
@@ -104,7 +129,7 @@ func unpack(data []byte) (entryMap, error) {
 			return nil, damaged(err)
 		}
 		if count > MaxEntries {
-			return nil, fmt.Errorf("the archive has more than the limit of %d entries", MaxEntries)
+			return nil, errTooMany
 		}
 		if header.Size > room {
 			return nil, errTooLarge
@@ -121,6 +146,9 @@ func unpack(data []byte) (entryMap, error) {
 	// gzip checks its checksum only at the end of the stream.
 	if _, err := io.Copy(io.Discard, stream); err != nil || stream.N == 0 {
 		return nil, damaged(err)
+	}
+	if len(entries) == 0 {
+		return nil, errors.New("the archive holds no files")
 	}
 	return entries, nil
 }

@@ -30,21 +30,21 @@ func (l *loader) archive(name string, data []byte) (part, error) {
 		p.Source = packedKustomization{fsys, name, l.options.forKustomize()}
 	case plainManifests:
 		p.Source = source.Func(func(ctx context.Context, _ source.Target) (source.Input, error) {
-			objects, err := readArchive(ctx, fsys, name)
+			objects, err := readArchive(ctx, fsys, name, "unpack it, and give that folder as the source")
 			return source.Input{Objects: objects}, err
 		})
 	}
 	return p, nil
 }
 
-// readArchive reads plain manifests by the rules for a folder.
-func readArchive(ctx context.Context, fsys fs.FS, name string) ([]manifest.Object, error) {
+// readArchive reads plain manifests by the rules for a folder. The remedy is for another format that lies among them.
+func readArchive(ctx context.Context, fsys fs.FS, name, remedy string) ([]manifest.Object, error) {
 	var errs []error
 	files := textfile.ManifestsInArchive(fsys, func(dir string, _ []fs.DirEntry) bool {
 		folder, _ := fs.Sub(fsys, dir) // The walk gives only valid paths.
 		f := formatOf(folder)
 		if f != plainManifests {
-			errs = append(errs, fmt.Errorf("%s holds %s at %q, below its top; unpack it, and give that folder as the source", name, f, dir))
+			errs = append(errs, fmt.Errorf("%s holds %s at %q, below its top; %s", name, f, dir, remedy))
 		}
 		return f != plainManifests
 	})

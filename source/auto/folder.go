@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/settle/settle/internal/bundle"
 	"github.com/settle/settle/internal/download"
 	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/source"
@@ -32,7 +33,7 @@ func (l *loader) readFolder(ctx context.Context, target source.Target, root stri
 	return source.Input{Objects: objects}, errors.Join(append(errs, err)...)
 }
 
-func isMarker(entry fs.DirEntry) bool { return slices.Contains(markers, entry.Name()) }
+func isMarker(entry fs.DirEntry) bool { return slices.Contains(bundle.Markers, entry.Name()) }
 
 func (l *loader) isSource(dir string) bool {
 	wanted, err := os.Stat(dir)

@@ -13,6 +13,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/settle/settle/internal/bundle"
 	"github.com/settle/settle/internal/inputs"
 	"github.com/settle/settle/internal/sops"
 	"github.com/settle/settle/internal/textfile"
@@ -85,7 +86,7 @@ func (k packedKustomization) Render(ctx context.Context, target source.Target) (
 func (k packedKustomization) checkBases(file string, entry fs.DirEntry, err error) error {
 	// Some file systems ignore case.
 	isNamed := func(name string) bool { return strings.EqualFold(name, path.Base(file)) }
-	if err != nil || entry.IsDir() || !slices.ContainsFunc(kustomizationFiles, isNamed) {
+	if err != nil || entry.IsDir() || !slices.ContainsFunc(bundle.KustomizationFiles, isNamed) {
 		return err
 	}
 	fault := &manifest.Error{Origin: manifest.Origin{File: k.name + "/" + file}}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/settle/settle/internal/archive"
+	"github.com/settle/settle/internal/bundle"
 	"github.com/settle/settle/internal/download"
 	"github.com/settle/settle/internal/git"
 	"github.com/settle/settle/internal/textfile"
@@ -22,11 +23,6 @@ import (
 	"github.com/settle/settle/source/kudo"
 	"github.com/settle/settle/source/kustomize"
 )
-
-var kustomizationFiles = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
-
-// markers are the files that make a folder something other than plain manifests.
-var markers = append([]string{"Chart.yaml", "operator.yaml"}, kustomizationFiles...)
 
 // formatOf tells what is at the root of fsys. A kustomization comes last: one kept inside a chart is for post-rendering.
 func formatOf(fsys fs.FS) format {
@@ -111,7 +107,7 @@ func formatMarkedBy(file string) format {
 	switch name := filepath.Base(file); {
 	case name == "Chart.yaml":
 		return helmChart
-	case slices.Contains(kustomizationFiles, name):
+	case slices.Contains(bundle.KustomizationFiles, name):
 		return kustomization
 	case name == "operator.yaml" && kudo.Is(os.DirFS(filepath.Dir(file))):
 		return kudoPackage
@@ -150,7 +146,7 @@ func (l *loader) file(ctx context.Context, arg string) (part, error) {
 	if arg == "-" {
 		name = "stdin"
 	}
-	if base := path.Base(name); download.IsURL(arg) && base != "operator.yaml" && slices.Contains(markers, base) {
+	if base := path.Base(name); download.IsURL(arg) && base != "operator.yaml" && slices.Contains(bundle.Markers, base) {
 		return part{}, fmt.Errorf("%s: this file needs the rest of its folder; give a checkout or a .tgz of it", name)
 	}
 	p, err := l.content(name, data)
@@ -169,6 +165,10 @@ func (l *loader) content(name string, data []byte) (part, error) {
 	if archive.Is(data) {
 		return l.archive(name, data)
 	}
+	return fileOfManifests(name, data)
+}
+
+func fileOfManifests(name string, data []byte) (part, error) {
 	if isWebPage(data) {
 		return part{}, fmt.Errorf("%s: a web page, not manifests; use the address of the raw file, or helm.Options.Repo for a chart repository", name)
 	}

@@ -33,7 +33,7 @@ func (s *chartSource) addDependencies(ctx context.Context, c *chartFiles, parent
 	if err != nil {
 		return err
 	}
-	required, isStale := requirementsOf(declared)
+	required, isStale := c.requirementsOf(declared)
 	missing, outdated := c.compare(required, present)
 	switch {
 	case isStale && len(missing) > 0:
@@ -140,6 +140,9 @@ func (c *chartFiles) warnf(format string, args ...any) {
 func (c *chartFiles) remedy(command string) string {
 	if !c.isFolder {
 		return "the chart must be packaged again with helm package --dependency-update"
+	}
+	if c.bundled != nil {
+		return "run helm dependency " + command + " on the chart, and publish it with its charts folder"
 	}
 	return "run " + text.Command("helm", "dependency", command, c.name)
 }

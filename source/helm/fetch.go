@@ -19,6 +19,8 @@ import (
 // maxNesting bounds a chain of file:// dependencies.
 const maxNesting = 16
 
+var errTooNested = fmt.Errorf("file:// dependencies nest deeper than the limit of %d", maxNesting)
+
 // fetch reads one missing dependency of a chart, and checks that it is the one that was asked for.
 func (s *chartSource) fetch(ctx context.Context, c *chartFiles, r requirement, parents []string) (*chartFiles, subchart, error) {
 	fetched, err := s.readDependency(ctx, c, r, parents)
@@ -46,6 +48,9 @@ func (s *chartSource) readDependency(ctx context.Context, c *chartFiles, r requi
 	}
 	if _, err := semver.NewConstraint(r.wanted); err != nil || r.wanted == "" {
 		return nil, fmt.Errorf("its version %q is neither a version nor a range; write one such as 1.2.3 or 1.x", r.wanted)
+	}
+	if c.bundled != nil {
+		return s.readBundledDependency(ctx, c, r, parents)
 	}
 	if folder, isLocal := strings.CutPrefix(r.Repository, "file://"); isLocal {
 		return s.readLocal(ctx, c, folder, parents)
@@ -95,7 +100,7 @@ func (s *chartSource) readLocal(ctx context.Context, c *chartFiles, folder strin
 	case isCycle:
 		return nil, fmt.Errorf("%s depends on itself; remove one of these dependencies", folder)
 	case len(parents) > maxNesting:
-		return nil, fmt.Errorf("file:// dependencies nest deeper than the limit of %d", maxNesting)
+		return nil, errTooNested
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	}

@@ -14,6 +14,7 @@ import (
 	"helm.sh/helm/v4/pkg/ignore"
 
 	"github.com/settle/settle/internal/archive"
+	"github.com/settle/settle/internal/bundle"
 	"github.com/settle/settle/internal/download"
 	"github.com/settle/settle/internal/git"
 	"github.com/settle/settle/internal/sops"
@@ -31,9 +32,11 @@ type chartFiles struct {
 	// from lacks what the chart says of itself.
 	from     report.Source
 	isFolder bool
-	files    []*helmarchive.BufferedFile
-	size     int64
-	entries  int
+	// bundled is set for a chart that may reach nothing but the files of its bundle.
+	bundled *bundle.Folder
+	files   []*helmarchive.BufferedFile
+	size    int64
+	entries int
 	// fetched holds the dependencies that were added to files, by each name that they go by under charts/.
 	fetched  map[string]*chartFiles
 	warnings []string
@@ -56,9 +59,17 @@ func (c *chartFiles) path(file string) string {
 }
 
 func readFolder(folder string) (*chartFiles, error) {
+	fsys := os.DirFS(folder)
+	rules, err := ignoreRules(fsys)
+	if err != nil {
+		return nil, download.PathError(filepath.Join(folder, ignore.HelmIgnore), err)
+	}
+	return readChart(fsys, folder, report.Source{Location: folder, Commit: git.Commit(folder)}, rules)
+}
+
+func ignoreRules(folder fs.FS) (*ignore.Rules, error) {
 	rules := ignore.Empty()
-	file := filepath.Join(folder, ignore.HelmIgnore)
-	data, err := os.ReadFile(file)
+	data, err := fs.ReadFile(folder, ignore.HelmIgnore)
 	if err == nil {
 		data, err = textfile.Clean(data)
 	}
@@ -66,10 +77,10 @@ func readFolder(folder string) (*chartFiles, error) {
 		rules, err = ignore.Parse(bytes.NewReader(data))
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, download.PathError(file, err)
+		return nil, err
 	}
 	rules.AddDefaults()
-	return readChart(os.DirFS(folder), folder, report.Source{Location: folder, Commit: git.Commit(folder)}, rules)
+	return rules, nil
 }
 
 func readArchive(name string, from report.Source, fetched download.Archive) (*chartFiles, error) {

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/settle/settle/internal/bundle"
 	"github.com/settle/settle/internal/download"
 	"github.com/settle/settle/internal/git"
 	"github.com/settle/settle/report"
@@ -43,9 +44,13 @@ func New(location string, o Options) source.Source {
 // It cannot be verified.
 func NewFS(fsys fs.FS, name string, o Options) source.Source {
 	s := newSource(o)
+	folder, isBundle := fsys.(bundle.Folder)
 	s.open = func(context.Context) (*chartFiles, error) {
 		if o.Verify {
 			return nil, unverifiable(download.Redact(name))
+		}
+		if isBundle {
+			return readBundled(folder)
 		}
 		return readChart(fsys, name, report.Source{Location: download.Redact(name)}, nil)
 	}

@@ -23,7 +23,7 @@ type requirement struct {
 
 // requirementsOf returns a chart's dependencies, with repositories' URLs in place of their names where those are known.
 // A stale lock is reported, and not used.
-func requirementsOf(declared *chart.Chart) (all []requirement, isStale bool) {
+func (c *chartFiles) requirementsOf(declared *chart.Chart) (all []requirement, isStale bool) {
 	var locked []*chart.Dependency
 	if declared.Lock != nil {
 		locked = declared.Lock.Dependencies
@@ -35,8 +35,7 @@ func requirementsOf(declared *chart.Chart) (all []requirement, isStale bool) {
 	for i, dependency := range listed {
 		r := requirement{Dependency: *dependency, wanted: dependency.Version}
 		if name, isName := repositoryName(r.Repository); isName {
-			// A fault in Helm's configuration is reported if the dependency has to be fetched.
-			if url, _ := download.StoredURL(name); url != "" {
+			if url := c.storedURL(name); url != "" {
 				r.Repository = url
 			} else if isPaired {
 				// The lock has the URL, so a machine that never ran helm repo add can use it.
@@ -63,6 +62,16 @@ func requirementsOf(declared *chart.Chart) (all []requirement, isStale bool) {
 		all[i].wanted = locked[i].Version
 	}
 	return all, false
+}
+
+// storedURL returns the URL that helm repo add stored under a name, or "".
+func (c *chartFiles) storedURL(name string) string {
+	if c.bundled != nil {
+		return ""
+	}
+	// A fault in Helm's configuration is reported if the dependency has to be fetched.
+	url, _ := download.StoredURL(name)
+	return url
 }
 
 func digestOf(dependencies any) string {

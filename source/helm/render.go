@@ -16,7 +16,6 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
-	"github.com/settle/settle/internal/download"
 	"github.com/settle/settle/internal/text"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/report"
@@ -79,8 +78,7 @@ func (s *chartSource) render(ctx context.Context, files *chartFiles, supplied va
 	values, err := top.Table("Values")
 	if err == nil {
 		unseal(values)
-		schemas := download.Files{Client: s.client}
-		err = files.validate(loaded, values, "", func(url string) ([]byte, error) { return schemas.Read(ctx, url) })
+		err = files.validate(loaded, values, "", s.schemaLoader(ctx, files))
 	}
 	if err != nil {
 		return out.finish(err)

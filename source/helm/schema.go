@@ -2,6 +2,7 @@ package helm
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/text/message"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
+	"github.com/settle/settle/internal/download"
 	"github.com/settle/settle/internal/text"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/source"
@@ -66,15 +68,25 @@ func compileSchema(data []byte, loader schemaLoader) (*jsonschema.Schema, error)
 	return compiler.Compile(schemaURL)
 }
 
-// schemaLoader downloads what a schema refers to.
+// schemaLoader downloads what a schema refers to. One that is nil downloads nothing.
 type schemaLoader func(url string) ([]byte, error)
 
+func (s *chartSource) schemaLoader(ctx context.Context, c *chartFiles) schemaLoader {
+	if c.bundled != nil {
+		return nil
+	}
+	schemas := download.Files{Client: s.client}
+	return func(url string) ([]byte, error) { return schemas.Read(ctx, url) }
+}
+
 func (download schemaLoader) Load(url string) (any, error) {
-	switch scheme, _, _ := strings.Cut(url, ":"); scheme {
-	case "urn":
+	switch scheme, _, _ := strings.Cut(url, ":"); {
+	case scheme == "urn":
 		// A URN names no place. As in Helm, it allows anything.
 		return true, nil
-	case "http", "https":
+	case download == nil:
+		return nil, errors.New("a schema can refer only to itself here; copy the other into its $defs")
+	case scheme == "http", scheme == "https":
 		data, err := download(url)
 		if err != nil {
 			return nil, err

@@ -52,14 +52,14 @@ func (s *packageSource) readGiven(ctx context.Context, target source.Target, f *
 func (s *packageSource) readParameterFile(ctx context.Context, target source.Target, file string) ([]byte, error) {
 	at := manifest.Origin{File: file}
 	if _, kept := s.parameterFiles[file]; !kept {
-		data, err := textfile.Read(file, maxFileSize)
+		data, err := s.options.readFile(ctx, file)
 		if err != nil {
 			return nil, faultf(at, "%v", err)
 		}
 		s.parameterFiles[file] = data
 	}
 	data := s.parameterFiles[file]
-	if len(data) == 0 && !target.AllowEmpty && textfile.IsPipe(file) {
+	if len(data) == 0 && !target.AllowEmpty && s.options.ReadFile == nil && textfile.IsPipe(file) {
 		return nil, faultf(at, "%v", textfile.ErrEmptyPipe)
 	}
 	data, err := target.Decrypt(ctx, file, data)
@@ -71,6 +71,13 @@ func (s *packageSource) readParameterFile(ctx context.Context, target source.Tar
 		return nil, faultf(at, "%v", err)
 	}
 	return data, nil
+}
+
+func (o Options) readFile(ctx context.Context, name string) ([]byte, error) {
+	if o.ReadFile != nil {
+		return o.ReadFile(ctx, name)
+	}
+	return textfile.Read(name, maxFileSize)
 }
 
 // parseSettings reads every document, so that files which were joined lose nothing. A later one wins.

@@ -36,6 +36,8 @@ type Options struct {
 	PipeImage string
 	// Dir is the package's folder on disk, if it has one. Without it, paths to children cannot leave the package.
 	Dir string
+	// ReadFile, if set, reads the files that ParameterFiles names.
+	ReadFile func(ctx context.Context, name string) ([]byte, error)
 }
 
 // Is reports whether fsys holds a package. A manifest that happens to be called operator.yaml does not make one.

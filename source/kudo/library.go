@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/settle/settle/internal/archive"
+	"github.com/settle/settle/internal/bundle"
 	"github.com/settle/settle/internal/textfile"
 )
 
@@ -107,6 +108,9 @@ func (l *library) find(parent *operator, task *taskSpec) (location, error) {
 		return openOnDisk(filepath.Join(parent.dir, filepath.FromSlash(reference)))
 	}
 	within := path.Clean(reference)
+	if folder, isBundle := parent.fsys.(bundle.Folder); isBundle {
+		return findInBundle(folder, within)
+	}
 	if !fs.ValidPath(within) {
 		return location{}, fmt.Errorf("the path leaves %s, which is not a folder on disk; unpack it beside its children", parent.name)
 	}
@@ -119,6 +123,18 @@ func (l *library) find(parent *operator, task *taskSpec) (location, error) {
 		return location{}, err
 	}
 	return asPackage(location{fsys: fsys, name: name})
+}
+
+// findInBundle lets a child lie beside its parent, as it may on disk.
+func findInBundle(parent bundle.Folder, reference string) (location, error) {
+	child, isInside := parent.At(reference)
+	switch {
+	case !isInside:
+		return location{}, fmt.Errorf("the path leaves %s; add the child to that", parent.Name)
+	case strings.HasSuffix(reference, ".tgz"):
+		return openArchive(child.String(), func() (fs.File, error) { return child.All.Open(child.Dir) })
+	}
+	return asPackage(location{fsys: child, name: child.String()})
 }
 
 func openOnDisk(name string) (location, error) {

@@ -14,7 +14,6 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/settle/settle/internal/sops"
-	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/source"
 	"github.com/settle/settle/source/helm"
@@ -100,6 +99,9 @@ func (in *inflater) render(c chart) (source.Input, error) {
 
 // open prefers a folder under chartHome to the repository, as kustomize does.
 func (in *inflater) open(c chart, o helm.Options) (source.Source, error) {
+	if in.held != nil {
+		return in.openHeld(c, o)
+	}
 	folder := in.shown(c.folder)
 	if info, err := os.Stat(c.folder); err != nil || !info.IsDir() {
 		if c.Repo == "" {
@@ -119,24 +121,30 @@ func (in *inflater) open(c chart, o helm.Options) (source.Source, error) {
 		return helm.New(folder, o), nil
 	}
 	// Someone else's kustomization must not copy the user's files into the cluster, by a path, a link or a file:// dependency.
-	if !isWithin(boundary, c.folder) || leadsOut(boundary) {
+	if !in.isWithin(boundary, c.folder) || in.leadsOut(boundary) {
 		return nil, fmt.Errorf("chart %q reaches outside the archive or remote base that names it; copy that into the project", c.Name)
 	}
 	return helm.NewFS(os.DirFS(c.folder), folder, o), nil
 }
 
+// openHeld finds a chart in the bundle, which is the only place to look.
+func (in *inflater) openHeld(c chart, o helm.Options) (source.Source, error) {
+	folder, isInside := in.held.at(c.folder)
+	if !isInside {
+		return nil, fmt.Errorf("chart %q is outside the source; add it to the source, and correct helmGlobals.chartHome", c.Name)
+	}
+	if !helm.Is(folder) {
+		return nil, fmt.Errorf("chart %q is not at %q, and charts are not fetched; copy it there", c.Name, folder)
+	}
+	return helm.NewFS(folder, folder.String(), o), nil
+}
+
 // leadsOut reports whether a link within the boundary leads out of it.
-func leadsOut(boundary string) bool {
+func (l location) leadsOut(boundary string) bool {
 	return filepath.WalkDir(boundary, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type() == fs.ModeSymlink && !isWithin(boundary, path) {
+		if err == nil && entry.Type() == fs.ModeSymlink && !l.isWithin(boundary, path) {
 			return fs.ErrPermission
 		}
 		return err
 	}) != nil
-}
-
-// isWithin follows links.
-func isWithin(dir, path string) bool {
-	relative, err := filepath.Rel(dir, textfile.RealPath(path))
-	return err == nil && filepath.IsLocal(relative)
 }

@@ -53,18 +53,21 @@ func (in *inflater) readValues(c chart) (chartValues, error) {
 
 func (in *inflater) readValuesFile(c chart, file string) (name string, data []byte, err error) {
 	dir := filepath.Dir(c.file)
-	if download.IsURL(file) {
+	switch {
+	case download.IsURL(file) && in.held != nil:
+		return "", nil, errRemote(file)
+	case download.IsURL(file):
 		name = download.Redact(file)
 		data, err = download.Client{PlainHTTP: in.options.PlainHTTP, CAFile: in.options.CAFile}.Get(in.ctx, file)
-	} else {
+	default:
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(dir, file)
 		}
 		name = in.shown(file)
-		if !isWithin(dir, file) {
+		if !in.isWithin(dir, file) {
 			return name, nil, fmt.Errorf("%q is not in or below the kustomization's folder, as kustomize requires; move it there", name)
 		}
-		data, err = textfile.Read(file, manifest.MaxFileSize)
+		data, err = in.read(file)
 		err = download.PathError(name, err)
 	}
 	if err != nil {

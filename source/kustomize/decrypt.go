@@ -8,7 +8,6 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/settle/settle/internal/sops"
-	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/source"
 )
 
@@ -57,6 +56,6 @@ func (f *files) learnBases(dir string, k types.Kustomization) {
 		return
 	}
 	for _, base := range slices.Concat(k.Resources, k.Components, k.Generators, k.Transformers, k.Validators) {
-		f.local[textfile.RealPath(filepath.Join(dir, base))] = true
+		f.local[f.realPath(filepath.Join(dir, base))] = true
 	}
 }

@@ -37,7 +37,7 @@ var outages = sync.OnceValue(func() *regexp.Regexp {
 
 // explain does not wrap the error, as its text is not safe to show.
 func (f *files) explain(err error) error {
-	origin := manifest.Origin{File: kustomizationIn(f.dir)}
+	origin := manifest.Origin{File: f.kustomization()}
 	message := err.Error()
 	switch {
 	case strings.Contains(message, "--enable-helm"):
@@ -51,9 +51,13 @@ func (f *files) explain(err error) error {
 	case strings.Contains(message, "has invalid utf8"):
 		message = "a generator's env file is not UTF-8; save it as UTF-8"
 	default:
-		message = strings.ReplaceAll(message, f.root+string(filepath.Separator), filepath.Clean(f.dir)+string(filepath.Separator))
+		if f.held != nil {
+			message = strings.ReplaceAll(message, f.held.mount, f.held.top.Name)
+		} else {
+			message = strings.ReplaceAll(message, f.root+string(filepath.Separator), filepath.Clean(f.dir)+string(filepath.Separator))
+		}
 		message = quotations().ReplaceAllLiteralString(message, text.Hidden)
-		isOutage := outages().MatchString(message)
+		isOutage := f.held == nil && outages().MatchString(message)
 		message = text.Line(text.NewMasker(f.secrets()).Mask(message))
 		if isOutage {
 			return fmt.Errorf("%s: %w: %s", origin, source.ErrUnavailable, message)

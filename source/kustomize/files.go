@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,8 +29,8 @@ const (
 // as they are read, so that manifests get the same decoding and checks as they do anywhere else.
 type files struct {
 	filesys.FileSystem
-	// dir is the folder as the user wrote it, and root its real path. The maps are keyed by real path.
-	dir, root string
+	location
+	// The maps are keyed by real path.
 	roles     map[string]role
 	contents  map[string][]byte
 	resources map[string]fileObjects
@@ -47,25 +46,17 @@ type files struct {
 	mustStop func() error
 }
 
-func newFiles(dir string, decrypt decryptFunc, trackOrigins bool) *files {
+func newFiles(at location, decrypt decryptFunc, trackOrigins bool) *files {
 	return &files{
-		FileSystem: filesys.MakeFsOnDisk(), dir: dir, root: textfile.RealPath(dir), trackOrigins: trackOrigins,
+		FileSystem: at.fileSystem(), location: at, trackOrigins: trackOrigins,
 		roles: map[string]role{}, contents: map[string][]byte{}, resources: map[string]fileObjects{},
-		decrypt: decrypt, local: map[string]bool{textfile.RealPath(dir): true},
+		decrypt: decrypt, local: map[string]bool{at.root: true},
 	}
-}
-
-// shown returns a real path as seen from where the user stands.
-func (f *files) shown(path string) string {
-	if relative, err := filepath.Rel(f.root, path); err == nil {
-		return filepath.Join(f.dir, relative)
-	}
-	return path
 }
 
 // ReadFile gives a faulty manifest as empty, so that the build goes on to find the faults of others.
 func (f *files) ReadFile(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > manifest.MaxFileSize {
+	if info, err := f.stat(path); err == nil && info.Size() > manifest.MaxFileSize {
 		return nil, f.fail(path, textfile.TooLargeError(manifest.MaxFileSize).Error())
 	}
 	data, err := f.FileSystem.ReadFile(path)
@@ -160,7 +151,7 @@ func (f *files) readKustomization(dir string, data []byte) []byte {
 func (f *files) learnRoles(dir string, k types.Kustomization) {
 	assign := func(r role, names ...string) {
 		for _, name := range names {
-			path := textfile.RealPath(filepath.Join(dir, name))
+			path := f.realPath(filepath.Join(dir, name))
 			// A file with two roles is treated as the one that changes it least.
 			if old, known := f.roles[path]; !known || old > secretSource && r < old || r == secretSource {
 				f.roles[path] = r

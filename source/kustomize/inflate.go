@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -108,8 +107,8 @@ func (in *inflater) enter(dir string, k types.Kustomization) string {
 	}
 	for _, name := range slices.Concat(k.Resources, k.Components) {
 		path := filepath.Join(dir, name)
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			in.unread = append(in.unread, base{dir: textfile.RealPath(path), namespace: namespace})
+		if info, err := in.stat(path); err == nil && info.IsDir() {
+			in.unread = append(in.unread, base{dir: in.realPath(path), namespace: namespace})
 		} else if err != nil && !textfile.HasManifestName(name) {
 			in.unread = append(in.unread, base{namespace: namespace})
 		}

@@ -10,13 +10,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
 
+	"github.com/settle/settle/internal/bundle"
 	"github.com/settle/settle/internal/git"
+	"github.com/settle/settle/internal/sops"
 	"github.com/settle/settle/internal/worker"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/report"
@@ -26,10 +28,6 @@ import (
 
 // Is reports whether a kustomization is at the root of fsys.
 func Is(fsys fs.FS) bool { return kustomizationName(fsys) != "" }
-
-func kustomizationIn(dir string) string {
-	return filepath.Join(dir, kustomizationName(os.DirFS(filepath.Clean(dir))))
-}
 
 func kustomizationName(fsys fs.FS) string {
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
@@ -63,23 +61,40 @@ func NewWith(dir string, o Options) source.Source {
 		o.Cache = &helm.Cache{}
 	}
 	return source.Func(func(ctx context.Context, target source.Target) (source.Input, error) {
-		if err := ctx.Err(); err != nil {
-			return source.Input{}, err
-		}
-		// A build that is no longer wanted stops at the next file that it reads.
-		input, err := worker.Await(ctx, func() (source.Input, error) { return build(ctx, dir, target, o) })
-		from := report.Source{Kind: report.KustomizationSource, Location: dir, Commit: git.Commit(dir)}
-		input.Sources = slices.Insert(input.Sources, 0, from)
-		return input, err
+		return render(ctx, onDisk(dir), report.Source{Location: dir, Commit: git.Commit(dir)}, target, o)
 	})
 }
 
-func build(ctx context.Context, dir string, target source.Target, o Options) (source.Input, error) {
-	if !Is(os.DirFS(filepath.Clean(dir))) {
-		return source.Input{}, &manifest.Error{Origin: manifest.Origin{File: dir}, Message: "no kustomization.yaml is in this folder"}
+// NewFS returns the source that builds the kustomization at the root of fsys. The name stands for that root in messages.
+// The build reads nothing but fsys: it refuses remote bases, URLs, charts from repositories, and encrypted files.
+func NewFS(fsys fs.FS, name string) source.Source {
+	folder, isBundle := fsys.(bundle.Folder)
+	if !isBundle {
+		folder = bundle.Folder{All: fsys, Name: name, Dir: "."}
+	}
+	return source.Func(func(ctx context.Context, target source.Target) (source.Input, error) {
+		target.Decrypter = sops.Packaged{}
+		return render(ctx, inBundle(folder), report.Source{Location: name}, target, Options{})
+	})
+}
+
+func render(ctx context.Context, at location, from report.Source, target source.Target, o Options) (source.Input, error) {
+	if err := ctx.Err(); err != nil {
+		return source.Input{}, err
+	}
+	// A build that is no longer wanted stops at the next file that it reads.
+	input, err := worker.Await(ctx, func() (source.Input, error) { return build(ctx, at, target, o) })
+	from.Kind = report.KustomizationSource
+	input.Sources = slices.Insert(input.Sources, 0, from)
+	return input, err
+}
+
+func build(ctx context.Context, at location, target source.Target, o Options) (source.Input, error) {
+	if !Is(at.folder()) {
+		return source.Input{}, &manifest.Error{Origin: manifest.Origin{File: at.dir}, Message: "no kustomization.yaml is in this folder"}
 	}
 	newDisk := func(trackOrigins bool) *inflater {
-		return &inflater{files: newFiles(dir, decrypting(ctx, target), trackOrigins), ctx: ctx, target: target, options: o}
+		return &inflater{files: newFiles(at, decrypting(ctx, target), trackOrigins), ctx: ctx, target: target, options: o}
 	}
 	disk := newDisk(true)
 	input, err := disk.build(ctx)
@@ -94,7 +109,11 @@ func build(ctx context.Context, dir string, target source.Target, o Options) (so
 }
 
 func (in *inflater) build(ctx context.Context) (source.Input, error) {
-	built, err := in.run(ctx, in)
+	var disk filesys.FileSystem = in
+	if in.held != nil {
+		disk = &confined{inflater: in, plugins: map[string]bool{}}
+	}
+	built, err := in.run(ctx, disk)
 	if len(in.faults) > 0 {
 		return source.Input{}, errors.Join(in.faults...)
 	}

@@ -9,7 +9,6 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 
 	"github.com/settle/settle/internal/kube"
-	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/manifest"
 )
 
@@ -19,17 +18,18 @@ const originAnnotation = "config.kubernetes.io/origin"
 func (f *files) originOf(r *resource.Resource) manifest.Origin {
 	origin, err := r.GetOrigin()
 	if err != nil || origin == nil || origin.Path == "" && origin.ConfiguredIn == "" {
-		return manifest.Origin{File: kustomizationIn(f.dir)}
+		return manifest.Origin{File: f.kustomization()}
 	}
 	path := cmp.Or(origin.Path, origin.ConfiguredIn)
 	if origin.Repo != "" {
 		return manifest.Origin{File: origin.Repo + "//" + filepath.ToSlash(path)}
 	}
 	if strings.Contains(path, ":/") { // A file from a URL, whose slashes kustomize has cleaned.
-		return manifest.Origin{File: kustomizationIn(f.dir)}
+		return manifest.Origin{File: f.kustomization()}
 	}
-	objects := f.resources[textfile.RealPath(filepath.Join(f.root, path))]
-	return manifest.Origin{File: filepath.Join(f.dir, path), Line: objects.lineOf(r.GetKind(), r.GetName())}
+	file := filepath.Join(f.root, path)
+	objects := f.resources[f.realPath(file)]
+	return manifest.Origin{File: f.shown(file), Line: objects.lineOf(r.GetKind(), r.GetName())}
 }
 
 // fileObjects holds the line of each object of a file by kind and name, or 0 where two share both.
