@@ -36,7 +36,8 @@ type Bundle struct {
 	Data []byte
 	// Path leads from the root to the folder, file or .tgz to render. Without it, an archive's only folder is its root.
 	Path string
-	// Values are a chart's values or a KUDO package's parameters. Later ones win. Other formats refuse them.
+	// Values are a chart's values or a KUDO package's parameters. Later ones win, and none are kept from earlier runs.
+	// Other formats refuse them.
 	Values []Values
 }
 
@@ -158,7 +159,8 @@ func openFolder(folder bundle.Folder, values layers) part {
 	case helmChart:
 		p.Source = helm.NewFS(folder, p.name, helm.Options{Values: values.names, ReadFile: values.read})
 	case kudoPackage:
-		p.Source = kudo.New(folder, p.name, kudo.Options{ParameterFiles: values.names, ReadFile: values.read})
+		// With Values that are not nil, a parameter that is no longer given returns to its default.
+		p.Source = kudo.New(folder, p.name, kudo.Options{Values: map[string]string{}, ParameterFiles: values.names, ReadFile: values.read})
 	case kustomization:
 		p.Source = kustomize.NewFS(folder, p.name)
 	case plainManifests:

@@ -58,7 +58,8 @@ plans:
 			target := in("a", cluster)
 			if name == "a package" {
 				// A package makes up a salt unless it remembers one.
-				target.Cluster = facts{past: source.Past{Memory: []byte(`{"kudoFormat":1,"salt":"SALT"}`)}}
+				first, _ := job.source().Render(t.Context(), in("a", facts{}))
+				target.Cluster = facts{past: source.Past{Memory: first.Memory, UnfinishedPlan: "deploy"}}
 			}
 			want, wantErr := job.source().Render(t.Context(), target)
 			if fails := strings.Contains(name, "fa"); fails != (wantErr != nil) || job.isHarmless() {
