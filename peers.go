@@ -18,6 +18,7 @@ type Peers struct {
 	// MayTake is asked about each object of the input that is another app's member, and never about a stranger's.
 	// If it agrees, the object moves: it keeps its UID, and loses the fields that only the other app set.
 	// That app lets go of it without a warning when it next prunes, so it must not prune first: see [Client.Stage].
+	// Until the object has moved, that app's diff shows it as deleted, and it counts against that app's MaxPrune.
 	// A [Change] makes the moves that it was prepared with, and does not ask.
 	MayTake func(ctx context.Context, object manifest.Ref, from report.AppRef) (bool, error)
 	// BeforeWrite is called once, before the first write, even that of the lock. A run that writes nothing never calls it.
@@ -32,7 +33,9 @@ type Peers struct {
 // Claim is an object that an app's input may write. It has its namespace, and must not be changed.
 type Claim = report.Claim
 
-// Expected is what other apps will have brought by the time that an app is applied.
+// Expected is what other apps will have brought by the time that an app is applied. A [Change] that relies on it is
+// refused until that has come. It holds what was rendered, so it misses a kind that is not listed here, such as one
+// that an operator installs itself. Nothing detects that, and the next diff shows the rest.
 type Expected struct {
 	// CRDs count as served, also for a chart's capabilities. Objects of other kinds are ignored.
 	CRDs       []manifest.Object

@@ -48,4 +48,5 @@ func (s *Staged) Prune(ctx context.Context) error { return s.staged.Prune(ctx) }
 // Undo does what [ApplyOptions.RollbackOnFailure] does, whether or not the apply failed. It does nothing if that changed
 // nothing, and only warns if there is no good revision to return to. Objects that moved between apps go back, in whichever
 // order the apps are undone. For that it may apply the current revision of an app that it took objects from.
+// An app that runs plans cannot be rolled back, so it gets nothing back.
 func (s *Staged) Undo(ctx context.Context) error { return s.staged.Undo(ctx) }

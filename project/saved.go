@@ -14,7 +14,7 @@ import (
 	"github.com/settle/settle/report"
 )
 
-// savedChange is a project's change. Its JSON is a format, which docs/saved.md describes.
+// savedChange is a project's change. Its JSON is a format, which docs/record.md describes.
 type savedChange struct {
 	Operation   report.Operation `json:"operation"`
 	Project     string           `json:"project"`

@@ -1,4 +1,4 @@
-// Package saved holds a change that is prepared and not begun, and its form in a file. docs/saved.md describes the format.
+// Package saved holds a change that is prepared and not begun, and its form in a file. docs/record.md describes the format.
 package saved
 
 import (

@@ -15,7 +15,7 @@ import (
 	"github.com/settle/settle/manifest"
 )
 
-// The limits of one render. docs/helm.md states them.
+// The limits of one render. docs/input.md states them.
 const (
 	// MaxSize is for what a template renders to, and for any one value.
 	MaxSize  = 64 << 20

@@ -13,7 +13,6 @@ import (
 )
 
 // memoryFormat must rise with any change that an older settle would misread. Every older format stays readable.
-// docs/plans.md describes the fields.
 const memoryFormat = 1
 
 // memory is kept in the app's record. It is stored when a run begins, so only the next run learns whether it came true.
