@@ -19,6 +19,15 @@ func withOwnNamespace(s *scenario.Scenario, more ...string) (documents []string,
 	return documents, func() { s.In(own).Patch("ConfigMap/hold", "metadata: {finalizers: null}") }
 }
 
+func TestMakingItsOwnNamespaceNeedsNoWarning(t *testing.T) {
+	s := scenario.New(t)
+	s.Options.Namespace = s.Namespace + "-own"
+	run := s.Apply(scenario.Namespace(s.Options.Namespace), a).Settles()
+	if len(run.Result.Warnings) > 0 {
+		t.Errorf("got the warnings %v", run.Result.Warnings)
+	}
+}
+
 func TestDeleteAgainWaitsForItsOwnNamespace(t *testing.T) {
 	s := scenario.New(t)
 	_, release := withOwnNamespace(s)

@@ -78,7 +78,13 @@ func (e *execution) repair(ctx context.Context, step change.RepairStep) {
 	}
 	for _, node := range step.Writes {
 		if _, done := e.idle[node]; !done {
-			attempt(node.Ref, func(ctx context.Context) error { return e.writeEarly(ctx, node) })
+			attempt(node.Ref, func(ctx context.Context) error {
+				if err := e.writeEarly(ctx, node); err != nil {
+					return err
+				}
+				e.call.journal.Warnf(node.Ref, "it was written ahead of the lock and the record")
+				return nil
+			})
 		}
 	}
 }
@@ -91,7 +97,6 @@ func (e *execution) writeEarly(ctx context.Context, node *graph.Node) error {
 	}
 	e.observer.survey.Set(node.Ref, outcome.Object)
 	e.idle[node] = outcome.Action
-	e.call.journal.Warnf(node.Ref, "it was written ahead of the lock and the record")
 	return nil
 }
 
