@@ -87,7 +87,7 @@ const (
 	Certain Class = "certain"
 	// Suspect trouble ends a run when it outlasts the grace period.
 	Suspect Class = "suspect"
-	// Passing trouble is shown, and explains a timeout.
+	// Passing trouble is transient: it may go away by itself. It is shown, and explains a timeout.
 	Passing Class = "passing"
 )
 
