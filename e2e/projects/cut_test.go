@@ -3,6 +3,7 @@ package projects_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/settle/settle"
@@ -73,5 +74,33 @@ func TestProjectCutOffAtEveryWrite(t *testing.T) {
 				p.isClean()
 			}
 		})
+	}
+}
+
+func TestProjectInterruptedAtEveryWriteFreesItsLocksAndRecordsItsEnd(t *testing.T) {
+	p := newPlatform(t)
+	proxy := p.Proxy()
+	for write := 1; ; write++ {
+		run := p.Interrupt(proxy, write, func(s *scenario.Scenario) *scenario.Run {
+			options := p.options
+			options.Connect = func(context.Context, string) (*settle.Client, string, error) { return s.Settle, "here", nil }
+			return s.Go(func(ctx context.Context, _ func(settle.Event)) (*settle.Result, error) {
+				result, err := shop(p.app("a", configMap("a", fmt.Sprint(write)))).Apply(ctx, options)
+				return &report.Result{Outcome: result.Outcome}, err
+			})
+		})
+		if run == nil {
+			if write < 8 {
+				t.Fatalf("the run had only %d writes", write-1)
+			}
+			return
+		}
+		for _, lease := range p.List("Lease") {
+			t.Errorf("write %d: the lock %s was left", write, lease.GetName())
+			p.Delete("Lease/" + lease.GetName())
+		}
+		if record, err := p.Settle.ReadProject(t.Context(), "shop"); err != nil || strings.Contains(string(record), "running") {
+			t.Errorf("write %d: the record is %s, %v", write, record, err)
+		}
 	}
 }

@@ -37,7 +37,7 @@ func (s *locker) Lock(ctx context.Context, o LockOptions) (lock *Lock, waited bo
 	version := ""
 	for {
 		sent := time.Now()
-		err = lock.claim(ctx, version, isWebhookInTheWay)
+		err = finishing(ctx, func(ctx context.Context) error { return lock.claim(ctx, version, isWebhookInTheWay) })
 		if err == nil {
 			lock.begin(ctx, sent, o.OnLost)
 			if lock.foundAbandoned {

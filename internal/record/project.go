@@ -91,6 +91,10 @@ func (s *ProjectStore) Write(ctx context.Context, data json.RawMessage) error {
 	case len(data) > maxProjectRecord || !json.Valid(data):
 		return fault.Refusef("the record of project %s must be JSON of up to %d KiB", s.subject, maxProjectRecord>>10)
 	}
+	return finishing(ctx, func(ctx context.Context) error { return s.replace(ctx, data) })
+}
+
+func (s *ProjectStore) replace(ctx context.Context, data json.RawMessage) error {
 	err := s.save(ctx, data)
 	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) {
 		// No other run can have written it, so the write in the way is this one's, whose answer was lost, or an edit by hand.

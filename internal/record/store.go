@@ -112,10 +112,13 @@ func (s *Store) Save(ctx context.Context, r *Record) error {
 	return s.write(ctx, r, next)
 }
 
-// TrySave is [Store.Save] that does not wait for a webhook which is down.
-func (s *Store) TrySave(ctx context.Context, r *Record) error { return s.impatient().Save(ctx, r) }
+// TrySave is [Store.Save] for the start of a run. It does not wait for a webhook which is down, and does wait
+// for its answer when ctx ends, so that the run knows whether it has an end to record.
+func (s *Store) TrySave(ctx context.Context, r *Record) error {
+	return finishing(ctx, func(ctx context.Context) error { return s.impatient().Save(ctx, r) })
+}
 
-// TrySaveSummary is the same for [Store.SaveSummary].
+// TrySaveSummary is [Store.SaveSummary] that does not wait for a webhook which is down.
 func (s *Store) TrySaveSummary(ctx context.Context, r *Record) error {
 	return s.impatient().SaveSummary(ctx, r)
 }
@@ -172,7 +175,10 @@ func (s *Store) writeAfterConflict(ctx context.Context, r *Record, next stored) 
 
 // Remove deletes the record and its revisions. It is emptied first and goes last, so that a run which is
 // killed leaves neither a revision without its blob nor a blob that the next run would not find.
+// It outlasts ctx by a few seconds, as an interruption would have nothing left to be recorded in.
 func (s *Store) Remove(ctx context.Context, r *Record) error {
+	ctx, cancel := outlast(ctx)
+	defer cancel()
 	blobs := r.blobs()
 	r.Contents = Contents{}
 	r.Revisions = nil
