@@ -38,8 +38,8 @@ type candidate struct {
 }
 
 // findContent returns what to download for a tag's document. Of several charts, it takes the one with this name.
-func findContent(ctx context.Context, repo *remote.Repository, name string, data []byte) (candidate, error) {
-	found, err := findCandidates(ctx, repo, data)
+func (c Client) findContent(ctx context.Context, repo *remote.Repository, name string, data []byte) (candidate, error) {
+	found, err := c.findCandidates(ctx, repo, data)
 	if err != nil {
 		return candidate{}, err
 	}
@@ -67,7 +67,7 @@ func prefer(all []candidate, matches func(candidate) bool) []candidate {
 }
 
 // findCandidates reads the document and, if it is an index, all that it leads to.
-func findCandidates(ctx context.Context, repo *remote.Repository, data []byte) ([]candidate, error) {
+func (c Client) findCandidates(ctx context.Context, repo *remote.Repository, data []byte) ([]candidate, error) {
 	var found []candidate
 	var entries []string
 	digest := ""
@@ -77,9 +77,9 @@ func findCandidates(ctx context.Context, repo *remote.Repository, data []byte) (
 		if err != nil {
 			return nil, fmt.Errorf("the registry's manifest: %w", err)
 		}
-		c, usable := document.candidate(digest)
-		if usable && !slices.ContainsFunc(found, func(other candidate) bool { return other.layer.Digest == c.layer.Digest }) {
-			found = append(found, c)
+		next, usable := document.candidate(digest)
+		if usable && !slices.ContainsFunc(found, func(other candidate) bool { return other.layer.Digest == next.layer.Digest }) {
+			found = append(found, next)
 		}
 		for _, entry := range document.Manifests {
 			if !isImage(entry) {
@@ -93,11 +93,19 @@ func findCandidates(ctx context.Context, repo *remote.Repository, data []byte) (
 			return found, nil
 		}
 		digest = entries[read]
-		_, data, err = oras.FetchBytes(ctx, repo, digest, oras.DefaultFetchBytesOptions)
+		_, data, err = c.fetchManifest(ctx, repo, digest)
 		if err != nil {
 			return nil, err
 		}
 	}
+}
+
+func (c Client) fetchManifest(ctx context.Context, repo *remote.Repository, reference string) (ocispec.Descriptor, []byte, error) {
+	options := oras.DefaultFetchBytesOptions
+	if c.Guest != nil {
+		options.MaxBytes = maxParsed
+	}
+	return oras.FetchBytes(ctx, repo, reference, options)
 }
 
 // isImage spares the request for an entry that is built for a platform. Some tools give a chart the platform "unknown".

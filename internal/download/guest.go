@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"net/url"
@@ -130,5 +131,11 @@ func (r router) RoundTrip(request *http.Request) (*http.Response, error) {
 	proxied.Proxy = http.ProxyURL(proxy)
 	proxied.DialContext = nil
 	proxied.DisableKeepAlives = true
+	proxied.OnProxyConnectResponse = func(_ context.Context, _ *url.URL, _ *http.Request, answer *http.Response) error {
+		if answer.StatusCode != http.StatusOK {
+			return fmt.Errorf("through the proxy: %w", statusError(answer.StatusCode))
+		}
+		return nil
+	}
 	return proxied.RoundTrip(request)
 }

@@ -12,6 +12,8 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
+var errNotIndex = errors.New("not a chart repository: its index.yaml is not an index")
+
 // Indexes holds the indexes of repositories, so that each is fetched once. A failure is not kept.
 // The zero value is ready to use, and it is safe for concurrent use.
 type Indexes struct {
@@ -48,9 +50,10 @@ type release struct {
 	URLs    []string `yaml:"urls"`
 }
 
-func (c Client) index(ctx context.Context, address *url.URL, from repository) (index, error) {
+// index returns a repository's index. For a guest it may have only the named chart.
+func (c Client) index(ctx context.Context, address *url.URL, from repository, name string) (index, error) {
 	slot := &indexSlot{fetching: semaphore.NewWeighted(1)}
-	if c.Indexes != nil {
+	if c.Indexes != nil && c.Guest == nil {
 		key := indexKey{url: address.String(), from: from, plainHTTP: c.PlainHTTP, caFile: c.CAFile}
 		shared, _ := c.Indexes.slots.LoadOrStore(key, slot)
 		slot = shared.(*indexSlot)
@@ -66,7 +69,11 @@ func (c Client) index(ctx context.Context, address *url.URL, from repository) (i
 	if err != nil {
 		return nil, err
 	}
-	slot.index, err = parseIndex(data)
+	if c.Guest != nil && len(data) > maxParsed {
+		slot.index, err = scanIndex(data, name)
+	} else {
+		slot.index, err = parseIndex(data)
+	}
 	return slot.index, failure(address.JoinPath("..").String(), err)
 }
 
@@ -75,7 +82,7 @@ func parseIndex(data []byte) (index, error) {
 		Entries map[string]yaml.Node `yaml:"entries"`
 	}
 	if err := yaml.Unmarshal(data, &document); err != nil || document.Entries == nil {
-		return nil, errors.New("not a chart repository: its index.yaml is not an index")
+		return nil, errNotIndex
 	}
 	parsed := index{}
 	for name, node := range document.Entries {

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
-	"oras.land/oras-go/v2"
 	"oras.land/oras-go/v2/content"
 	"oras.land/oras-go/v2/registry/remote"
 	"oras.land/oras-go/v2/registry/remote/auth"
@@ -96,11 +95,11 @@ func (c Client) pull(ctx context.Context, target *url.URL, version string) (Arch
 			return Archive{Digest: c.Known, Version: fromTag(tag)}, nil
 		}
 	}
-	tagged, data, err := oras.FetchBytes(ctx, repo, reference, oras.DefaultFetchBytesOptions)
+	tagged, data, err := c.fetchManifest(ctx, repo, reference)
 	if err != nil {
 		return Archive{}, err
 	}
-	found, err := findContent(ctx, repo, path.Base(name), data)
+	found, err := c.findContent(ctx, repo, path.Base(name), data)
 	if err != nil {
 		return Archive{}, err
 	}

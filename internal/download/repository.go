@@ -34,7 +34,7 @@ func (c Client) Chart(ctx context.Context, repo, name, version string) (Archive,
 	}
 
 	indexURL := base.JoinPath("index.yaml")
-	listed, err := c.index(ctx, indexURL, from)
+	listed, err := c.index(ctx, indexURL, from, name)
 	if err != nil {
 		return Archive{}, err
 	}

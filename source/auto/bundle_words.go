@@ -23,7 +23,7 @@ var rewordings = sync.OnceValue(func() []rewording {
 		reword(`, or helm\.Options\.Repo for a chart repository`, ", or name a chart if it is a chart repository"),
 		reword(`set helm\.Options\.ReuseValues to keep them, or set helm\.Options\.ResetValues to drop them`, "add them to the values"),
 		reword(`, and set helm\.Options\.ResetValues`, ""),
-		reword(`set kudo\.Options\.Parameters to "([^"]*)=VALUE"`, "add $1 to the values"),
+		reword(`add it to kudo\.Options\.Values`, "add it to the values"),
 		reword(`put (\S+) in a folder, and name that with kudo\.Options\.Packages`, "add $1 to the source, and name it by its path"),
 		reword(`set ApplyOptions\.Namespace to ("[^"]*")`, "patch in the namespace $1"),
 	}

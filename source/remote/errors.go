@@ -24,12 +24,12 @@ var (
 		", so choose one with helm.Options.Version", "",
 		"helm.Options.Version", "the version",
 	)
-	login = regexp.MustCompile(`check the name, or run helm registry login \S+`)
+	loginRemedy = regexp.MustCompile(`check the name, or run helm registry login \S+`)
 )
 
 // explain also masks the credentials, which a server's answer may repeat.
 func explain(err error, as Credentials) error {
-	message := login.ReplaceAllString(remedies.Replace(err.Error()), "check the name and the credentials")
+	message := loginRemedy.ReplaceAllString(remedies.Replace(err.Error()), "check the name and the credentials")
 	message = text.NewMasker([]string{as.Password, as.Token}).Mask(message)
 	return &fetchError{message: text.Line(message), cause: err}
 }
