@@ -5,7 +5,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// RequestAnnotation asks for a run now whenever its value changes. The status echoes it once that run has begun.
+// RequestAnnotation asks for a run now whenever its value changes. The status echoes it once the source has been read again.
 const RequestAnnotation = "settle.dev/requested-at"
 
 // App keeps a source deployed, as the settle app of the same name and namespace.

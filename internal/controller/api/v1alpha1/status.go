@@ -62,11 +62,13 @@ type Attempt struct {
 	Message string `json:"message,omitempty"`
 }
 
-// Outcome is Running, Settled, Failed, Retrying, Drifted or Suspended.
+// Outcome is Pending, Running, Settled, Failed, Retrying or Drifted.
 type Outcome string
 
 // The outcomes.
 const (
+	// Pending says that a run is due, as someone has asked for one or the App has been suspended.
+	Pending Outcome = "Pending"
 	Running Outcome = "Running"
 	Settled Outcome = "Settled"
 	// Failed lasts until the input changes, or someone asks for a run.
@@ -75,8 +77,6 @@ const (
 	Retrying Outcome = "Retrying"
 	// Drifted is for an input that settled, until its objects have been repaired.
 	Drifted Outcome = "Drifted"
-	// Suspended says that others may have changed the app since.
-	Suspended Outcome = "Suspended"
 )
 
 // Progress counts the objects of the last run.

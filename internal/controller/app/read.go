@@ -1,0 +1,113 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"github.com/settle/settle/internal/controller/api/v1alpha1"
+	"github.com/settle/settle/internal/controller/runs"
+)
+
+const (
+	defaultInterval = 10 * time.Minute
+	// readTimeout bounds the reading of one input, with its download.
+	readTimeout = 2 * time.Minute
+)
+
+// version is all of an App that a read of its input depends on.
+type version struct {
+	generation int64
+	request    string
+}
+
+func versionOf(app *v1alpha1.App) version {
+	return version{generation: app.Generation, request: app.Annotations[v1alpha1.RequestAnnotation]}
+}
+
+// read is the reading of an input, in the background.
+type read struct {
+	run   *runs.Run
+	isFor version
+	began time.Time
+	// found may be used once the run has ended.
+	found input
+}
+
+// refreshInput takes in a read that has ended, and starts another if the input may have changed.
+func (r *Reconciler) refreshInput(app *v1alpha1.App, s *state) {
+	if s.read != nil && s.read.isFor != versionOf(app) {
+		s.cancelRead()
+	}
+	if s.read != nil && s.read.run.Ended() && !isInterruption(s.read.run.Err()) {
+		s.finishRead()
+	}
+	if s.read == nil && (s.input.isFor != versionOf(app) || s.inputChanged.Load() || r.isReadDue(app, s)) {
+		r.startRead(app, s, s.input.downloaded)
+	}
+}
+
+func (r *Reconciler) isReadDue(app *v1alpha1.App, s *state) bool {
+	switch {
+	case s.input.failures > 0:
+		return r.isDue(s, s.input.readAt.Add(min(runs.Backoff(s.input.failures), intervalOf(app))))
+	case app.Spec.Source.URL != "" || s.inputs.IsBlind():
+		return r.isDue(s, s.input.readAt.Add(intervalOf(app)))
+	}
+	return false
+}
+
+// startRead does not download an artifact that has the known digest, and then finds no content.
+func (r *Reconciler) startRead(app *v1alpha1.App, s *state, known string) {
+	s.isReady.Store(false)
+	s.inputChanged.Store(false)
+	// The watches begin before the read, so that no change falls between them.
+	s.inputs.Set(inputRefs(app))
+
+	started := &read{isFor: versionOf(app), began: time.Now()}
+	account := accountOf(app)
+	spec := app.Spec
+	started.run = r.Reads.Go(app.Namespace, func(ctx context.Context, _ *runs.Turn) error {
+		ctx, cancel := context.WithTimeout(ctx, readTimeout)
+		defer cancel()
+		clients, err := r.Accounts.Clients(account)
+		if err != nil {
+			return err
+		}
+		reader := inputReader{cluster: clients.Reader, fetcher: r.Fetcher, namespace: account.Namespace, spec: spec}
+		started.found, err = reader.read(ctx, known)
+		return err
+	}, func() { r.trigger.Now(s.key) })
+	s.read = started
+}
+
+func (s *state) finishRead() {
+	found := s.read.found
+	if err := s.read.run.Err(); err != nil {
+		var isTransient bool
+		found.obstacle, isTransient = obstacleOfInput(err)
+		if isTransient {
+			found.failures = s.input.failures + 1
+		}
+	}
+	if found.content == nil && found.digest == s.input.digest {
+		found.content = s.input.content
+	}
+	found.isFor = s.read.isFor
+	found.readAt = time.Now()
+	s.input = found
+	s.read = nil
+}
+
+func (s *state) cancelRead() {
+	if s.read != nil {
+		s.read.run.Cancel()
+		s.read = nil
+	}
+}
+
+func intervalOf(app *v1alpha1.App) time.Duration {
+	if app.Spec.Interval == nil {
+		return defaultInterval
+	}
+	return app.Spec.Interval.Duration
+}
