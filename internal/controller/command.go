@@ -14,7 +14,9 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
+	"github.com/settle/settle/internal/controller/render"
 	"github.com/settle/settle/internal/version"
 )
 
@@ -24,13 +26,22 @@ const (
 	exitBadFlags = 2
 )
 
-// Main runs the program with these arguments until ctx ends, and returns its exit code.
-func Main(ctx context.Context, args []string) int {
+// Main runs the program with these arguments until it gets a signal, and returns its exit code.
+func Main(args []string) int {
+	// The controller starts copies of itself to render sources in.
+	if len(args) > 0 && args[0] == render.WorkerCommand {
+		if err := render.Serve(os.Stdin, os.Stdout); err != nil {
+			fmt.Fprintln(os.Stderr, "error:", err)
+			return exitFailed
+		}
+		return 0
+	}
+
 	flags := pflag.NewFlagSet(Name, pflag.ExitOnError)
 	var o Options
 	o.AddFlags(flags)
 	kubeconfig := flags.String("kubeconfig", "", "the kubeconfig file (default: $KUBECONFIG, ~/.kube/config, or the pod's own account)")
-	logLevel := flags.String("log-level", "info", "debug, info or error")
+	logLevel := flags.String("log-level", "info", "debug, info, warn or error")
 	showVersion := flags.Bool("version", false, "print the version and exit")
 	_ = flags.Parse(args) // It exits on an error.
 	if *showVersion {
@@ -41,7 +52,7 @@ func Main(ctx context.Context, args []string) int {
 	var level slog.Level
 	err := o.Check()
 	if level.UnmarshalText([]byte(*logLevel)) != nil {
-		err = fmt.Errorf("--log-level %q: use debug, info or error", *logLevel)
+		err = fmt.Errorf("--log-level %q: use debug, info, warn or error", *logLevel)
 	}
 	if flags.NArg() > 0 {
 		err = fmt.Errorf("unexpected argument %q: see --help", flags.Arg(0))
@@ -52,7 +63,7 @@ func Main(ctx context.Context, args []string) int {
 	}
 
 	logger := startLogging(level)
-	if err := runWith(ctx, *kubeconfig, o); err != nil {
+	if err := runWith(signals.SetupSignalHandler(), *kubeconfig, o); err != nil {
 		logger.Error(err, "the controller has stopped")
 		return exitFailed
 	}

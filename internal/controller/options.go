@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/settle/settle/internal/controller/render"
 	"github.com/settle/settle/internal/controller/runs"
 )
 
@@ -28,7 +29,7 @@ type Options struct {
 
 // AddFlags also sets the defaults.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
-	o.RenderMemory.Quantity = resource.MustParse("512Mi")
+	o.RenderMemory.Quantity = *resource.NewQuantity(render.DefaultMemory, resource.BinarySI)
 	flags.BoolVar(&o.LeaderElect, "leader-elect", false, "work only while holding a Lease, so that several replicas can run")
 	flags.StringVar(&o.LeaderElectionNamespace, "leader-election-namespace", "", "the namespace of that Lease (default: the pod's, or the kubeconfig's)")
 	flags.StringVar(&o.KUDOServiceAccount, "kudo-service-account", "", "also serve KUDO's Instances, as the ServiceAccount of this name in each one's namespace")
@@ -38,7 +39,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.ProbeAddress, "health-probe-bind-address", "0", "where to serve /healthz and /readyz, such as :8081; 0 is off")
 	flags.IntVar(&o.Concurrency, "concurrency", 16, "how many runs work at once; one that only waits does not count")
 	flags.Var(&o.RenderMemory, "render-memory", "the memory that rendering one source may take")
-	flags.DurationVar(&o.RenderTimeout, "render-timeout", time.Minute, "the time that rendering one source may take")
+	flags.DurationVar(&o.RenderTimeout, "render-timeout", render.DefaultTime, "the time that rendering one source may take")
 }
 
 // Check refuses values that could not work.

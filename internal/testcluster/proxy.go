@@ -101,7 +101,7 @@ func (p *Proxy) SetDown(down bool) {
 }
 
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
-	request := Request{Method: r.Method, Path: r.URL.Path, Query: r.URL.Query()}
+	request := Request{Method: r.Method, Path: r.URL.Path, Query: r.URL.Query(), As: r.Header.Get("Impersonate-User")}
 	p.mu.Lock()
 	hook := p.hook
 	p.requests = append(p.requests, request)

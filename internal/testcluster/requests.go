@@ -12,6 +12,8 @@ type Request struct {
 	Method string
 	Path   string
 	Query  url.Values
+	// As is the user whom the request impersonates, if any.
+	As string
 }
 
 // IsWrite tells whether the request asks for a change. A dry run does not, nor does a question about the user.

@@ -49,14 +49,22 @@ func (c *Cluster) newUser(role rbacv1.RoleRef, rules []rbacv1.PolicyRule) *rest.
 		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: account.Name, Namespace: c.Namespace}},
 	}, metav1.CreateOptions{})
 	check(c.t, err)
-	token, err := accounts.CreateToken(ctx, account.Name, &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
-	check(c.t, err)
 
-	config := rest.AnonymousClientConfig(c.Config)
-	config.BearerToken = token.Status.Token
+	config := c.ConfigOf(account.Name)
 	if len(rules) > 0 && len(rules[0].Resources) > 0 {
 		c.awaitPermission(config, rules[0])
 	}
+	return config
+}
+
+// ConfigOf returns the user of one of the namespace's ServiceAccounts.
+func (c *Cluster) ConfigOf(serviceAccount string) *rest.Config {
+	c.t.Helper()
+	accounts := c.Client.CoreV1().ServiceAccounts(c.Namespace)
+	token, err := accounts.CreateToken(c.t.Context(), serviceAccount, &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
+	check(c.t, err)
+	config := rest.AnonymousClientConfig(c.Config)
+	config.BearerToken = token.Status.Token
 	return config
 }
 
