@@ -1,6 +1,7 @@
 package controllertest
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/settle/settle/e2e/internal/scenario"
+	"github.com/settle/settle/internal/archive/archivetest"
 	"github.com/settle/settle/internal/controller/api/v1alpha1"
 )
 
@@ -25,12 +27,7 @@ func (s *Scenario) SetSource(app string, files map[string]string) {
 	s.t.Helper()
 	data, err := json.Marshal(files)
 	s.check(err)
-	name := app + "-source"
-	if s.Get("ConfigMap/"+name) == nil {
-		s.Create(fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: %s}", name, data))
-		return
-	}
-	s.Patch("ConfigMap/"+name, fmt.Sprintf("data: %s", data))
+	s.setKeys(app, fmt.Sprintf("data: %s", data))
 }
 
 // CreateApp makes an App of the test's shard that deploys the ConfigMap NAME-source. Spec is a merge patch of its spec, in YAML.
@@ -111,4 +108,24 @@ func (s *Scenario) AwaitEvent(name, words string) eventsv1.Event {
 		return i >= 0
 	})
 	return found
+}
+
+// SetChart makes an App's ConfigMap hold a packaged chart with this one template.
+func (s *Scenario) SetChart(app, template string) {
+	s.t.Helper()
+	packed := archivetest.Pack(s.t, map[string]string{
+		"shop/Chart.yaml":         "{apiVersion: v2, name: shop, version: 1.0.0}",
+		"shop/templates/app.yaml": template,
+	})
+	s.setKeys(app, fmt.Sprintf("binaryData: {shop.tgz: %q}", base64.StdEncoding.EncodeToString(packed)))
+}
+
+func (s *Scenario) setKeys(app, keys string) {
+	s.t.Helper()
+	name := app + "-source"
+	if s.Get("ConfigMap/"+name) == nil {
+		s.Create(fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, %s}", name, keys))
+		return
+	}
+	s.Patch("ConfigMap/"+name, keys)
 }
