@@ -260,8 +260,8 @@ spec:
                   message:
                     type: string
                   outcome:
-                    description: Outcome is Running, Settled, Failed, Retrying, Drifted
-                      or Suspended.
+                    description: Outcome is Pending, Running, Settled, Failed, Retrying
+                      or Drifted.
                     type: string
                   reason:
                     description: Reason and Message are those of the Ready condition,

@@ -113,10 +113,10 @@ func (s *Scenario) AwaitEvent(name, words string) eventsv1.Event {
 // SetChart makes an App's ConfigMap hold a packaged chart with this one template.
 func (s *Scenario) SetChart(app, template string) {
 	s.t.Helper()
-	packed := archivetest.Pack(s.t, map[string]string{
+	packed := archivetest.Files{
 		"shop/Chart.yaml":         "{apiVersion: v2, name: shop, version: 1.0.0}",
 		"shop/templates/app.yaml": template,
-	})
+	}.Pack(s.t)
 	s.setKeys(app, fmt.Sprintf("binaryData: {shop.tgz: %q}", base64.StdEncoding.EncodeToString(packed)))
 }
 
