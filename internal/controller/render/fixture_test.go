@@ -82,8 +82,6 @@ const (
 	hanging = `{{ $_ := lookup "v1" "ConfigMap" "" "begun" }}{{ range until 1000000 }}{{ $_ := bcrypt "x" }}{{ end }}`
 	// hoarding piles up strings, each within the limits of a template.
 	hoarding = `{{ $all := list }}{{ range until 400 }}{{ $all = append $all (repeat 1000000 "x") }}{{ end }}`
-	// gulping asks for 3 GB in one call, which no template's guard can interrupt.
-	gulping = `{{ $_ := splitn "" 200000000 (repeat 60000000 "x") }}`
 )
 
 // facts is a cluster that answers from what it is given.

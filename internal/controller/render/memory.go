@@ -16,15 +16,18 @@ func limitMemory(limit int64) {
 
 // isOverLimit collects the garbage before it says yes.
 func isOverLimit(limit int64) bool {
-	if memoryInUse() <= uint64(limit) {
+	if _, held := memoryUse(); held <= uint64(limit) {
 		return false
 	}
 	debug.FreeOSMemory()
-	return memoryInUse() > uint64(limit)
+	_, held := memoryUse()
+	return held > uint64(limit)
 }
 
-func memoryInUse() uint64 {
+// memoryUse returns all that the runtime has mapped, and the part of it that it has not returned to the system.
+func memoryUse() (mapped, held uint64) {
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	metrics.Read(samples)
-	return samples[0].Value.Uint64() - samples[1].Value.Uint64()
+	mapped = samples[0].Value.Uint64()
+	return mapped, mapped - samples[1].Value.Uint64()
 }

@@ -78,6 +78,8 @@ type result struct {
 	Memory, Values []byte
 	Secrets        [][]byte
 	Fault          *fault
+	// IsLast asks the pool to end the worker, whose memory is so cut up that another job could run out of it early.
+	IsLast bool `json:",omitempty"`
 }
 
 type place struct {

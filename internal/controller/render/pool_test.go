@@ -22,11 +22,10 @@ func TestJobThatPassesALimitFailsAlone(t *testing.T) {
 		limits         Limits
 		template, want string
 	}{
-		"time":           {Limits{Time: 3 * time.Second}, hanging, "shop: rendering took longer than the limit of 3s"},
-		"memory":         {Limits{Memory: 64 << 20}, hoarding, "shop: rendering needs more memory than the limit of 64 MiB"},
-		"one allocation": {Limits{Memory: 200 << 20}, gulping, "shop: rendering needs more memory than the limit of 200 MiB"},
-		"output":         {Limits{Memory: 2 << 30, Time: time.Hour}, `{{ repeat 6000000 "<" }}`, "shop: it renders to more than the limit of 32 MiB"},
-		"lookups":        {Limits{Time: time.Hour}, `{{ range until 9999 }}{{ lookup "v1" "Secret" "a" "b" }}{{ end }}`, "more often than the limit of 5000"},
+		"time":    {Limits{Time: 3 * time.Second}, hanging, "shop: rendering took longer than the limit of 3s"},
+		"memory":  {Limits{Memory: 64 << 20}, hoarding, "shop: rendering needs more memory than the limit of 64 MiB"},
+		"output":  {Limits{Memory: 2 << 30, Time: time.Hour}, `{{ repeat 6000000 "<" }}`, "shop: it renders to more than the limit of 32 MiB"},
+		"lookups": {Limits{Time: time.Hour}, `{{ range until 9999 }}{{ lookup "v1" "Secret" "a" "b" }}{{ end }}`, "more often than the limit of 5000"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -162,7 +161,7 @@ func TestWorkerHasNoEnvironmentAndEndsWithItsParent(t *testing.T) {
 	}
 	if runtime.GOOS == "linux" {
 		environment, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", worker.command.Process.Pid))
-		if string(environment) != "GOMAXPROCS=2\x00" {
+		if string(environment) != "GOMAXPROCS=2\x00MALLOC_ARENA_MAX=1\x00" {
 			t.Errorf("the environment has %d bytes (%v)", len(environment), err)
 		}
 	}

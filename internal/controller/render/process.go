@@ -32,7 +32,8 @@ func startProcess(memory int64) (*process, error) {
 	}
 	p := &process{command: exec.Command(program, WorkerCommand)}
 	// A nil environment would be this process's own. Two threads let a worker watch its memory while it renders.
-	p.command.Env = []string{"GOMAXPROCS=2"}
+	// In a build with cgo, the C library would reserve 64 MiB for each thread, which counts against the limit.
+	p.command.Env = []string{"GOMAXPROCS=2", "MALLOC_ARENA_MAX=1"}
 	p.command.Stderr = &p.stderr
 	in, err := p.command.StdinPipe()
 	if err != nil {

@@ -123,7 +123,12 @@ func (s *server) work() error {
 // watch gives up on a render that passes the limit of memory. Nothing can stop it but the end of the process.
 func (s *server) watch(o *order) error {
 	done := make(chan error, 1)
-	go func() { done <- s.send(fromWorker{Result: resultOf(s.render(o))}) }()
+	go func() {
+		r := resultOf(s.render(o))
+		mapped, _ := memoryUse()
+		r.IsLast = mapped > uint64(s.memory/2)
+		done <- s.send(fromWorker{Result: r})
+	}()
 	ticker := time.NewTicker(memoryInterval)
 	defer ticker.Stop()
 	for {
