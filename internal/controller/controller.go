@@ -18,8 +18,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"github.com/settle/settle/internal/controller/api/kudo"
 	"github.com/settle/settle/internal/controller/api/v1alpha1"
 	"github.com/settle/settle/internal/controller/app"
+	"github.com/settle/settle/internal/controller/instance"
 	"github.com/settle/settle/internal/controller/render"
 	"github.com/settle/settle/internal/controller/runs"
 	"github.com/settle/settle/internal/controller/tenant"
@@ -51,7 +53,7 @@ func newManager(config *rest.Config, o Options) (manager.Manager, error) {
 	// The server's priority and fairness is the only limit.
 	config.QPS = -1
 	scheme := runtime.NewScheme()
-	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), kudo.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
 	lease := Name
@@ -91,6 +93,20 @@ func setUp(ctx context.Context, m manager.Manager, o Options) error {
 		Runs:     runs.NewRunner(o.Concurrency),
 		Reads:    runs.NewRunner(o.Concurrency),
 		Shard:    runs.Shard(o.Shard),
+	}
+	if o.KUDOServiceAccount != "" {
+		err := instance.SetUp(ctx, m, instance.Options{
+			ServiceAccount: o.KUDOServiceAccount,
+			Shard:          apps.Shard,
+			Accounts:       accounts,
+			Renderer:       apps.Renderer,
+			Runs:           apps.Runs,
+			Reads:          apps.Reads,
+			Events:         apps.Events,
+		})
+		if err != nil {
+			return fmt.Errorf("--kudo-service-account needs the chart's kudo.enabled=true: %w", err)
+		}
 	}
 	return errors.Join(
 		m.Add(apps.Renderer),

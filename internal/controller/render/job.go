@@ -14,6 +14,8 @@ type Job struct {
 	Path string
 	// Values are merged in order, so later ones win.
 	Values []Values
+	// Instance, if it is set, is rendered in place of any files.
+	Instance *Instance
 	// From has the location and the digest for the app's history.
 	From report.Source
 }

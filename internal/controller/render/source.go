@@ -37,6 +37,9 @@ func (p *Pool) Source(job Job) source.Source {
 }
 
 func (j Job) source() source.Source {
+	if j.Instance != nil {
+		return j.Instance.source()
+	}
 	b := auto.Bundle{Name: j.Name, Files: j.Files, Data: j.Data, Path: j.Path}
 	for _, values := range j.Values {
 		b.Values = append(b.Values, auto.Values(values))
