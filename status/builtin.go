@@ -29,6 +29,7 @@ func builtinRules() map[schema.GroupKind]Rule {
 		{Group: "networking.k8s.io", Kind: "Ingress"}:                     typedRule(judgeIngress),
 		{Group: "policy", Kind: "PodDisruptionBudget"}:                    typedRule(judgeDisruptionBudget),
 
+		kube.ControllerApp:     typedRule(judgeApp),
 		kube.CarvelApp:         judgeCarvel,
 		kube.PackageRepository: judgeCarvel,
 		kube.PackageInstall:    judgePackageInstall,

@@ -82,7 +82,7 @@ func isStalled(status v1alpha1.AppStatus) bool {
 // lookAgain has the controller read the App's input and decide anew, by a change that is no reason to run, and returns what it then says.
 func lookAgain(s *controllertest.Scenario) v1alpha1.AppStatus {
 	s.Patch(appRef, fmt.Sprintf("spec: {interval: %dh}", s.App(app).Generation))
-	return s.AwaitApp(app, func(v1alpha1.AppStatus) bool { return true })
+	return s.AwaitApp(app, func(now v1alpha1.AppStatus) bool { return readyOf(now).Message != "reading the source" })
 }
 
 func ask(s *controllertest.Scenario, token string) {

@@ -38,7 +38,7 @@ func TestPeopleChangeAnAppOnlyWhileItIsSuspended(t *testing.T) {
 	if ready := readyOf(lookAgain(s)); ready.Reason != "Suspended" || valueOf(s, "settings") != "hotfix" {
 		t.Errorf("the value is %q, and Ready %+v", valueOf(s, "settings"), ready)
 	}
-	s.StartWait(settle.WaitOptions{Names: []string{"apps.settle.dev/" + app}}).Says("suspend").Cancel()
+	s.StartWait(settle.WaitOptions{Names: []string{"apps.settle.dev/" + app}}).Settles().Says("paused by spec.suspend")
 
 	s.Patch(appRef, "spec: {suspend: false}")
 	s.Apply(scenario.ConfigMap("settings", "again")).Ends(report.Refused, "deployed by App app")

@@ -2,6 +2,7 @@ package controller_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -110,10 +111,9 @@ func TestSettleWaitJudgesTheCurrentInput(t *testing.T) {
 	// While no controller runs, the status goes on saying Ready of the earlier input.
 	controller.Stop()
 	s.SetSource(app, manifests(scenario.Job("seed", "fail")))
-	ask(s, "now")
-	asked := wait().Sees(isWaiting)
+	unread := wait().Says(`to read ConfigMap "app-source"`)
 	controller = s.StartController()
-	asked.Ends(report.Failed, "exit code 3")
+	unread.Ends(report.Failed, "exit code 3")
 
 	controller.Stop()
 	s.SetSource("other", manifests(scenario.ConfigMap("settings", "2")))
@@ -124,6 +124,25 @@ func TestSettleWaitJudgesTheCurrentInput(t *testing.T) {
 	if valueOf(s, "settings") != "2" {
 		t.Error("the wait ended before the new input was deployed")
 	}
+}
+
+func TestSettleDeploysAnAppWithItsSourceAndGivesItsVerdict(t *testing.T) {
+	s := started(t)
+	outer := s.With(func(o *settle.ApplyOptions) { o.App = "outer" })
+	apply := func(document string) *scenario.Run {
+		return outer.Apply(
+			fmt.Sprintf(`{apiVersion: settle.dev/v1alpha1, kind: App, metadata: {name: app, labels: {settle.dev/shard: %s}},
+  spec: {serviceAccountName: deployer, source: {configMapRef: {name: source}}}}`, s.Namespace),
+			fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: source}, data: {app.yaml: %q}}", document))
+	}
+	for _, value := range []string{"1", "2"} {
+		apply(scenario.ConfigMap("settings", value)).Settles()
+		if valueOf(s, "settings") != value {
+			t.Fatalf("the apply ended before value %s was deployed", value)
+		}
+	}
+	apply(scenario.Job("seed", "fail")).Ends(report.Failed, "exit code 3")
+	apply(scenario.ConfigMap("settings", "3")).Settles()
 }
 
 func TestTheServerRefusesASpecThatCannotWork(t *testing.T) {

@@ -37,6 +37,7 @@ var (
 	APIService        = schema.GroupKind{Group: "apiregistration.k8s.io", Kind: "APIService"}
 	MutatingWebhook   = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "MutatingWebhookConfiguration"}
 	ValidatingWebhook = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration"}
+	ControllerApp     = schema.GroupKind{Group: "settle.dev", Kind: "App"}
 	CarvelApp         = schema.GroupKind{Group: "kappctrl.k14s.io", Kind: "App"}
 	CarvelPackage     = schema.GroupKind{Group: "data.packaging.carvel.dev", Kind: "Package"}
 	PackageInstall    = schema.GroupKind{Group: "packaging.carvel.dev", Kind: "PackageInstall"}

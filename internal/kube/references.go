@@ -42,6 +42,13 @@ func VisitReferences(object *unstructured.Unstructured, visit func(ref manifest.
 		w.global(Volume, spec, "volumeName")
 	case Ingress:
 		w.global(IngressClass, spec, "ingressClassName")
+	case ControllerApp:
+		w.local(ServiceAccount, spec, "serviceAccountName")
+		w.local(ConfigMap, spec.Map("source", "configMapRef"), "name")
+		w.local(Secret, spec.Map("source", "secretRef"), "name")
+		for _, values := range spec.Maps("valuesFrom") {
+			w.local(schema.GroupKind{Kind: values.Text("kind")}, values, "name")
+		}
 	case CarvelApp, PackageInstall, PackageRepository:
 		w.local(ServiceAccount, spec, "serviceAccountName")
 		w.carvel(spec)

@@ -347,6 +347,24 @@ spec:
               observedGeneration:
                 format: int64
                 type: integer
+              observedInputs:
+                description: ObservedInputs are the ConfigMaps and Secrets that the
+                  conditions are about, as they were last read.
+                items:
+                  description: Input is one version of a ConfigMap or a Secret.
+                  properties:
+                    kind:
+                      type: string
+                    name:
+                      type: string
+                    resourceVersion:
+                      description: ResourceVersion is empty for one that did not exist.
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  type: object
+                type: array
               progress:
                 description: Progress counts the objects of the last run.
                 properties:

@@ -10,7 +10,6 @@ import (
 	eventsv1 "k8s.io/api/events/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/settle/settle/e2e/internal/scenario"
 	"github.com/settle/settle/internal/archive/archivetest"
@@ -46,7 +45,9 @@ func (s *Scenario) App(name string) *v1alpha1.App {
 		return nil
 	}
 	app := &v1alpha1.App{}
-	s.check(runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, app))
+	data, err := object.MarshalJSON()
+	s.check(err)
+	s.check(json.Unmarshal(data, app))
 	return app
 }
 

@@ -18,6 +18,7 @@ func (r *Reconciler) advance(ctx context.Context, app *v1alpha1.App, s *state) (
 		s.stopWatching()
 		// People may change the app meanwhile, so it is deployed again when it is resumed.
 		s.makeDue()
+		s.takeRequest(app)
 		return &obstacle{reason: reasonSuspended, message: "suspended, so the controller leaves the app alone", weight: paused}, nil
 	}
 	account := accountOf(app)
@@ -28,6 +29,8 @@ func (r *Reconciler) advance(ctx context.Context, app *v1alpha1.App, s *state) (
 	if !exists {
 		s.cancelWork()
 		s.stopWatching()
+		s.takeRequest(app)
+		s.status.ObservedInputs = nil
 		message := fmt.Sprintf("ServiceAccount %s does not exist: create it, or change spec.serviceAccountName", account)
 		return &obstacle{reason: reasonAccountMissing, message: message, weight: troubled}, nil
 	}
@@ -38,6 +41,7 @@ func (r *Reconciler) advance(ctx context.Context, app *v1alpha1.App, s *state) (
 		return &obstacle{reason: reasonProgressing, message: "reading the source", weight: brief}, nil
 	}
 	s.takeRequest(app)
+	s.status.ObservedInputs = s.input.observed
 	inTheWay, err := r.takeStep(ctx, app, s)
 	if s.input.obstacle != nil {
 		return s.input.obstacle, err
@@ -91,7 +95,7 @@ func (r *Reconciler) deployIfAble(ctx context.Context, app *v1alpha1.App, s *sta
 		return unmet, err
 	}
 	if s.input.content == nil {
-		r.startRead(app, s, "")
+		r.startRead(app, s, inputReader{})
 		return &obstacle{reason: reasonProgressing, message: "reading the source", weight: waiting}, nil
 	}
 	if err := r.syncFinalizer(ctx, app, true); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"time"
@@ -26,14 +27,21 @@ type input struct {
 	digest string
 	// source is the version or revision that the source has, if any.
 	source string
-	// downloaded is the digest of what the url gave.
-	downloaded string
+	// observed are the ConfigMaps and Secrets that were read, also by a read that failed.
+	observed []v1alpha1.Input
+	download download
 	// content is dropped once it has been deployed, as a thousand Apps would otherwise keep their charts in memory.
 	content *content
 
 	// obstacle says why there is no input. Failures counts the reads in a row that trying again may mend.
 	obstacle *obstacle
 	failures int
+}
+
+// download is what a url has last given. It is zero for other sources.
+type download struct {
+	digest, version string
+	checkedAt       time.Time
 }
 
 // content is what to render.
@@ -68,14 +76,19 @@ type inputReader struct {
 	fetcher   *remote.Fetcher
 	namespace string
 	spec      v1alpha1.AppSpec
+	// last is not downloaded again, so the input then has no content. If it isFresh, the url is not even asked.
+	last    download
+	isFresh bool
+
+	observed []v1alpha1.Input
 }
 
-func (r inputReader) read(ctx context.Context, known string) (input, error) {
+func (r *inputReader) read(ctx context.Context) (input, error) {
 	values, secrets, err := r.readValues(ctx)
 	if err != nil {
 		return input{}, err
 	}
-	found, parts, err := r.readSource(ctx, known)
+	found, parts, err := r.readSource(ctx)
 	if err != nil {
 		return input{}, err
 	}
@@ -94,7 +107,7 @@ func (r inputReader) read(ctx context.Context, known string) (input, error) {
 	return found, err
 }
 
-func (r inputReader) readSource(ctx context.Context, known string) (input, digested, error) {
+func (r *inputReader) readSource(ctx context.Context) (input, digested, error) {
 	switch from := r.spec.Source; {
 	case from.FluxRef != nil:
 		return r.readFlux(ctx, *from.FluxRef)
@@ -104,10 +117,10 @@ func (r inputReader) readSource(ctx context.Context, known string) (input, diges
 		job.From.Location = job.Name
 		return input{content: &content{job: job}}, digested{Files: files}, err
 	}
-	return r.readURL(ctx, known)
+	return r.readURL(ctx)
 }
 
-func (r inputReader) readValues(ctx context.Context) (layers []render.Values, secrets []types.UID, err error) {
+func (r *inputReader) readValues(ctx context.Context) (layers []render.Values, secrets []types.UID, err error) {
 	for _, ref := range r.spec.ValuesFrom {
 		keys, uid, err := r.readKeys(ctx, ref.Kind, ref.Name)
 		if err != nil {
@@ -135,20 +148,29 @@ const (
 )
 
 // readKeys returns the data of a ConfigMap or a Secret.
-func (r inputReader) readKeys(ctx context.Context, kind, name string) (map[string][]byte, types.UID, error) {
+func (r *inputReader) readKeys(ctx context.Context, kind, name string) (map[string][]byte, types.UID, error) {
 	if kind == secret {
 		object := &corev1.Secret{}
-		err := r.get(ctx, kind, name, object)
+		err := r.observe(ctx, kind, name, object)
 		return object.Data, object.UID, err
 	}
 	object := &corev1.ConfigMap{}
-	err := r.get(ctx, kind, name, object)
+	err := r.observe(ctx, kind, name, object)
 	keys := map[string][]byte{}
 	maps.Copy(keys, object.BinaryData)
 	for key, value := range object.Data {
 		keys[key] = []byte(value)
 	}
 	return keys, object.UID, err
+}
+
+// observe notes the version that it has read, or that there is none.
+func (r *inputReader) observe(ctx context.Context, kind, name string, into client.Object) error {
+	err := r.get(ctx, kind, name, into)
+	if _, isMissing := errors.AsType[missingError](err); err == nil || isMissing {
+		r.observed = append(r.observed, v1alpha1.Input{Kind: kind, Name: name, ResourceVersion: into.GetResourceVersion()})
+	}
+	return err
 }
 
 // inputRefs returns the objects that the input is read from.

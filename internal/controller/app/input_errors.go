@@ -18,11 +18,16 @@ type missingError string
 
 func (e missingError) Error() string { return string(e) }
 
+// unmadeError is for an artifact that Flux has yet to make. A watch tells when it has.
+type unmadeError string
+
+func (e unmadeError) Error() string { return string(e) }
+
 // refusedError is for a url that will give nothing until it, or the App, is changed.
 type refusedError struct{ error }
 
 // get reads an object of the App's namespace, and words its errors.
-func (r inputReader) get(ctx context.Context, kind, name string, into client.Object) error {
+func (r *inputReader) get(ctx context.Context, kind, name string, into client.Object) error {
 	err := r.cluster.Get(ctx, client.ObjectKey{Namespace: r.namespace, Name: name}, into)
 	switch {
 	case err == nil:
@@ -49,6 +54,7 @@ func fetchError(ctx context.Context, err error) error {
 func obstacleOfInput(err error) (_ *obstacle, isTransient bool) {
 	found := &obstacle{reason: reasonSourceUnavailable, message: text.Excerpt(err.Error()), weight: troubled}
 	_, isMissing := errors.AsType[missingError](err)
+	_, isUnmade := errors.AsType[unmadeError](err)
 	_, isRefused := errors.AsType[refusedError](err)
 	switch {
 	case isMissing:
@@ -59,5 +65,5 @@ func obstacleOfInput(err error) (_ *obstacle, isTransient bool) {
 	case apierrors.IsForbidden(err):
 		found.reason = reasonForbidden
 	}
-	return found, !isMissing && !isRefused
+	return found, !isMissing && !isUnmade && !isRefused
 }

@@ -35,7 +35,7 @@ type fluxArtifact struct {
 }
 
 // readFlux takes the last artifact that the source has made, even if it has failed since, as Flux's own controllers do.
-func (r inputReader) readFlux(ctx context.Context, ref v1alpha1.FluxRef) (input, digested, error) {
+func (r *inputReader) readFlux(ctx context.Context, ref v1alpha1.FluxRef) (input, digested, error) {
 	object := &unstructured.Unstructured{}
 	object.SetGroupVersionKind(fluxSources.WithKind(ref.Kind))
 	if err := r.get(ctx, ref.Kind, ref.Name, object); err != nil {
@@ -51,7 +51,7 @@ func (r inputReader) readFlux(ctx context.Context, ref v1alpha1.FluxRef) (input,
 		if ready := meta.FindStatusCondition(flux.Status.Conditions, v1alpha1.Ready); ready != nil && ready.Status == metav1.ConditionFalse {
 			message += ": " + text.RedactURLs(ready.Message)
 		}
-		return input{}, digested{}, missingError(message)
+		return input{}, digested{}, unmadeError(message)
 	}
 	name := strings.ToLower(ref.Kind) + "/" + ref.Name
 	job := render.Job{Name: name, From: report.Source{Location: name, Digest: artifact.Digest}}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -10,18 +11,22 @@ import (
 	"github.com/settle/settle/source/remote"
 )
 
-func (r inputReader) readURL(ctx context.Context, known string) (input, digested, error) {
+func (r *inputReader) readURL(ctx context.Context) (input, digested, error) {
 	from := r.spec.Source
 	credentials, err := r.readCredentials(ctx)
 	if err != nil {
 		return input{}, digested{}, err
 	}
-	artifact, err := r.fetcher.Fetch(ctx, remote.Location{URL: from.URL, Chart: from.Chart, Version: from.Version}, credentials, known)
+	if r.isFresh {
+		return input{source: r.last.version, download: r.last}, digested{Artifact: r.last.digest}, nil
+	}
+	location := remote.Location{URL: from.URL, Chart: from.Chart, Version: from.Version}
+	artifact, err := r.fetcher.Fetch(ctx, location, credentials, r.last.digest)
 	if err != nil {
 		return input{}, digested{}, fetchError(ctx, err)
 	}
-	found := input{source: artifact.Version, downloaded: artifact.Digest}
-	if artifact.Data != nil || artifact.Digest != known {
+	found := input{source: artifact.Version, download: download{digest: artifact.Digest, version: artifact.Version, checkedAt: time.Now()}}
+	if artifact.Data != nil || artifact.Digest != r.last.digest {
 		found.content = &content{job: render.Job{
 			Name: artifact.Name,
 			Data: artifact.Data,
@@ -32,7 +37,7 @@ func (r inputReader) readURL(ctx context.Context, known string) (input, digested
 }
 
 // readCredentials takes the keys that Flux does.
-func (r inputReader) readCredentials(ctx context.Context) (remote.Credentials, error) {
+func (r *inputReader) readCredentials(ctx context.Context) (remote.Credentials, error) {
 	ref := r.spec.Source.SecretRef
 	if ref == nil {
 		return remote.Credentials{}, nil

@@ -41,8 +41,13 @@ func (r *Reconciler) refreshInput(app *v1alpha1.App, s *state) {
 	if s.read != nil && s.read.run.Ended() && !isInterruption(s.read.run.Err()) {
 		s.finishRead()
 	}
-	if s.read == nil && (s.input.isFor != versionOf(app) || s.inputChanged.Load() || r.isReadDue(app, s)) {
-		r.startRead(app, s, s.input.downloaded)
+	switch last := s.input.download; {
+	case s.read != nil:
+	case s.input.isFor != versionOf(app) || r.isReadDue(app, s):
+		r.startRead(app, s, inputReader{last: last})
+	case s.inputChanged.Load():
+		// New values must show in the status at once, however slow the url is.
+		r.startRead(app, s, inputReader{last: last, isFresh: last.digest != ""})
 	}
 }
 
@@ -50,31 +55,35 @@ func (r *Reconciler) isReadDue(app *v1alpha1.App, s *state) bool {
 	switch {
 	case s.input.failures > 0:
 		return r.isDue(s, s.input.readAt.Add(min(runs.Backoff(s.input.failures), intervalOf(app))))
+	case s.input.download.digest != "":
+		return r.isDue(s, s.input.download.checkedAt.Add(intervalOf(app)))
 	case app.Spec.Source.URL != "" || s.inputs.IsBlind():
 		return r.isDue(s, s.input.readAt.Add(intervalOf(app)))
 	}
 	return false
 }
 
-// startRead does not download an artifact that has the known digest, and then finds no content.
-func (r *Reconciler) startRead(app *v1alpha1.App, s *state, known string) {
+// startRead completes the reader, of which the caller sets only what it knows of the last download.
+func (r *Reconciler) startRead(app *v1alpha1.App, s *state, reader inputReader) {
 	s.isReady.Store(false)
 	s.inputChanged.Store(false)
 	// The watches begin before the read, so that no change falls between them.
 	s.inputs.Set(inputRefs(app))
 
 	started := &read{isFor: versionOf(app), began: time.Now()}
-	account := accountOf(app)
-	spec := app.Spec
+	reader.fetcher = r.Fetcher
+	reader.namespace = app.Namespace
+	reader.spec = app.Spec
 	started.run = r.Reads.Go(app.Namespace, func(ctx context.Context, _ *runs.Turn) error {
 		ctx, cancel := context.WithTimeout(ctx, readTimeout)
 		defer cancel()
-		clients, err := r.Accounts.Clients(account)
+		clients, err := r.Accounts.Clients(accountOf(app))
 		if err != nil {
 			return err
 		}
-		reader := inputReader{cluster: clients.Reader, fetcher: r.Fetcher, namespace: account.Namespace, spec: spec}
-		started.found, err = reader.read(ctx, known)
+		reader.cluster = clients.Reader
+		started.found, err = reader.read(ctx)
+		started.found.observed = reader.observed
 		return err
 	}, func() { r.trigger.Now(s.key) })
 	s.read = started

@@ -19,6 +19,8 @@ const (
 type AppStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration"`
+	// ObservedInputs are the ConfigMaps and Secrets that the conditions are about, as they were last read.
+	ObservedInputs []Input `json:"observedInputs,omitempty"`
 	// Conditions are Ready, Reconciling and Stalled. Ready's message is the headline.
 	// +listType=map
 	// +listMapKey=type
@@ -41,6 +43,14 @@ type AppStatus struct {
 	Failures Failures `json:"failures,omitempty"`
 	// Warnings are those of the last run.
 	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Input is one version of a ConfigMap or a Secret.
+type Input struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	// ResourceVersion is empty for one that did not exist.
+	ResourceVersion string `json:"resourceVersion,omitempty"`
 }
 
 // Revision identifies an input.
