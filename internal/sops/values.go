@@ -28,15 +28,6 @@ func encryptedValues(f format, encrypted, plain []byte) []string {
 	return after.beyond(before)
 }
 
-// Values returns, sorted, all the values of a YAML or JSON file that is secret as a whole, in the forms in which they are masked.
-func Values(data []byte) []string {
-	all := tally{}
-	for _, document := range documentsOf(textfile.Decode(data)) {
-		all.add(document)
-	}
-	return all.beyond(nil)
-}
-
 // beyond returns, sorted, the values that can be masked and that are counted more often than before. It drops the others.
 func (t tally) beyond(before tally) []string {
 	maps.DeleteFunc(t, func(value string, count int) bool {

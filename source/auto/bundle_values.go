@@ -31,15 +31,18 @@ func readLayers(all []Values) (layers, error) {
 		for l.contents[name] != nil {
 			name += " (again)"
 		}
-		if err := sops.CheckPackaged(values.Data); err != nil {
+		var secrets []string
+		err := sops.CheckPackaged(values.Data)
+		if err == nil && values.Secret {
+			secrets, err = sops.Values(values.Data)
+		}
+		if err != nil {
 			errs = append(errs, &manifest.Error{Origin: manifest.Origin{File: name}, Message: err.Error()})
 			continue
 		}
 		l.names = append(l.names, name)
 		l.contents[name] = values.Data
-		if values.Secret {
-			l.secrets = append(l.secrets, sops.Values(values.Data)...)
-		}
+		l.secrets = append(l.secrets, secrets...)
 	}
 	return l, errors.Join(errs...)
 }
