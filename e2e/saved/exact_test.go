@@ -1,6 +1,7 @@
 package saved_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/settle/settle"
 	"github.com/settle/settle/e2e/internal/scenario"
+	"github.com/settle/settle/internal/testcluster"
 	"github.com/settle/settle/report"
 	"github.com/settle/settle/source"
 	"github.com/settle/settle/source/helm"
@@ -196,4 +198,21 @@ func TestReviewerNeedsOnlyToRead(t *testing.T) {
 	change := prepare(t, s.As(reader), scenario.Deployment("web", "2"), scenario.Secret("new", "1"))
 	shows(t, change, "configured web, created new, deleted old")
 	apply(s, change).Settles().Did(report.Configured, "Deployment/web").Did(report.Deleted, "ConfigMap/old")
+}
+
+func TestDiffLeavesOutAnothersConcurrentWrite(t *testing.T) {
+	s := scenario.New(t)
+	s.Apply(scenario.ConfigMap("config", "1")).Settles()
+	proxy := s.Proxy()
+	isDryRun := func(r testcluster.Request) bool { return r.Method == http.MethodPatch && r.Query.Has("dryRun") }
+	proxy.Intercept(testcluster.FirstN(1, isDryRun, func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
+		s.Edit("operator", "ConfigMap/config", "data: {theirs: new}")
+		forward.ServeHTTP(w, r)
+	}))
+
+	change := prepare(t, s.As(proxy.Config), scenario.ConfigMap("config", "2"))
+	shown := changeTo(t, change, "ConfigMap")
+	has(t, shown.Before, "data", "map[theirs:new value:1]")
+	has(t, shown.After, "data", "map[theirs:new value:2]")
+	apply(s, change).Settles()
 }

@@ -174,7 +174,7 @@ func (c *call) hideStoredSecrets(ctx context.Context, r *record.Record) error {
 
 // editOf also reports whether anything changes, if only who owns the object.
 func (p *previewer) editOf(preview preview) (effects.Edit, bool) {
-	item, live := preview.node.Item, p.live(preview.node.Ref)
+	item, live := preview.node.Item, preview.live
 	edit := effects.Edit{
 		Ref:         preview.node.Ref,
 		Action:      preview.Action,

@@ -3,7 +3,10 @@ package deploy
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"sync"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/settle/settle/internal/change"
 	"github.com/settle/settle/internal/cluster"
@@ -11,6 +14,7 @@ import (
 	"github.com/settle/settle/internal/graph"
 	"github.com/settle/settle/internal/journal"
 	"github.com/settle/settle/internal/kube"
+	"github.com/settle/settle/internal/normalize"
 	"github.com/settle/settle/internal/worker"
 	"github.com/settle/settle/internal/write"
 	"github.com/settle/settle/manifest"
@@ -20,6 +24,8 @@ import (
 // preview is what the server would make of one node.
 type preview struct {
 	node *graph.Node
+	// live is the object that the outcome is compared with. It is nil if there is none.
+	live *unstructured.Unstructured
 	write.Outcome
 	// unvalidated says why the server could not be asked, in which case the outcome is a prediction.
 	unvalidated string
@@ -29,6 +35,9 @@ type preview struct {
 }
 
 const mergedLocally = "merged locally, as its dry run is forbidden"
+
+// maxPreviews bounds the dry runs of an object that someone else keeps changing.
+const maxPreviews = 3
 
 // previewer dry-runs the writes of a proposal.
 type previewer struct {
@@ -62,7 +71,7 @@ func (p *previewer) previewAll(ctx context.Context, nodes []*graph.Node) ([]prev
 	for _, node := range p.Graph.Nodes {
 		if node.Ref.GroupKind() == kube.CRD && p.idle[node] == "" && p.redefines[node.Ref.Name] == nil {
 			p.redefines[node.Ref.Name] = sync.OnceValue(func() bool {
-				return node.Action == graph.Apply && p.preview(ctx, node).Action != report.Unchanged
+				return node.Action == graph.Apply && p.preview(ctx, node, p.live(node.Ref)).Action != report.Unchanged
 			})
 		}
 	}
@@ -74,20 +83,47 @@ func (p *previewer) previewAll(ctx context.Context, nodes []*graph.Node) ([]prev
 	all := make([]preview, len(nodes))
 	var toAsk []int
 	for i, node := range nodes {
-		all[i] = preview{node: node, Outcome: write.Outcome{Action: p.idle[node]}}
+		all[i] = preview{node: node, live: p.live(node.Ref), Outcome: write.Outcome{Action: p.idle[node]}}
 		if p.idle[node] == "" {
 			toAsk = append(toAsk, i)
 		}
 	}
 	err := worker.Each(ctx, cluster.MaxInFlight, toAsk, func(ctx context.Context, i int) error {
-		all[i] = p.preview(ctx, nodes[i])
+		all[i] = p.previewLatest(ctx, nodes[i])
 		return nil
 	})
 	return all, cmp.Or(err, context.Cause(ctx))
 }
 
-func (p *previewer) preview(ctx context.Context, node *graph.Node) preview {
+// previewLatest tries again if someone else has changed the object since it was read. The dry run's answer
+// then has their change too, which a diff would show as the run's own.
+func (p *previewer) previewLatest(ctx context.Context, node *graph.Node) preview {
+	found := p.preview(ctx, node, p.live(node.Ref))
+	for tried := 1; tried < maxPreviews && found.isOfLaterVersion(); tried++ {
+		live, err := p.writer.Session.Get(ctx, p.address(node.Kind(), node.Ref))
+		// Most often a controller has only written the status.
+		if err != nil || reflect.DeepEqual(write.Content(live), write.Content(found.live)) {
+			break
+		}
+		if live != nil {
+			p.journal.Hide(normalize.Secrets([]manifest.Object{{Unstructured: live}}))
+		}
+		found = p.preview(ctx, node, live)
+	}
+	return found
+}
+
+// isOfLaterVersion goes by the resourceVersion, which the dry run of an update leaves as it finds it.
+func (v preview) isOfLaterVersion() bool {
+	if v.err != nil || v.Action != report.Configured || v.unvalidated != "" {
+		return false
+	}
+	return v.live == nil || v.Object.GetResourceVersion() != v.live.GetResourceVersion()
+}
+
+func (p *previewer) preview(ctx context.Context, node *graph.Node, live *unstructured.Unstructured) preview {
 	job := p.job(node)
+	job.Live = live
 	job.DryRun = true
 	taken := map[string][]string{}
 	job.OnTake = func(manager string, fields []string) { taken[manager] = append(taken[manager], fields...) }
@@ -97,14 +133,14 @@ func (p *previewer) preview(ctx context.Context, node *graph.Node) preview {
 			schema = p.schemas.of(ctx, job.At.Resource)
 		}
 		outcome, err := p.writer.Predict(ctx, job, schema)
-		return preview{node: node, Outcome: outcome, unvalidated: reason, taken: taken, err: err}
+		return preview{node: node, live: live, Outcome: outcome, unvalidated: reason, taken: taken, err: err}
 	}
 	if node.Action == graph.Pipe {
 		outcome := write.Outcome{Action: report.Created, Object: node.Item.Unstructured}
 		if job.Live != nil {
 			outcome = write.Outcome{Action: report.Configured, Object: job.Live}
 		}
-		return preview{node: node, Outcome: outcome, unvalidated: "its data will come from a pod"}
+		return preview{node: node, live: live, Outcome: outcome, unvalidated: "its data will come from a pod"}
 	}
 	if p.observer.kinds.expected.Has(node.Kind()) {
 		return unvalidated("its API does not serve its kind yet, so it may also exist already")
@@ -134,5 +170,5 @@ func (p *previewer) preview(ctx context.Context, node *graph.Node) preview {
 	case write.LacksPrerequisite(err):
 		return unvalidated(err.Error())
 	}
-	return preview{node: node, Outcome: outcome, taken: taken, err: err}
+	return preview{node: node, live: live, Outcome: outcome, taken: taken, err: err}
 }
