@@ -1,6 +1,7 @@
 package saved_test
 
 import (
+	"errors"
 	"net/http"
 	"strings"
 	"sync"
@@ -176,4 +177,25 @@ func TestOnlyReviewedHandEditsAreRemoved(t *testing.T) {
 	apply(s, change).Settles()
 	has(t, s.Get("Deployment/web"), "metadata.labels.reviewed", "<nil>")
 	has(t, s.Get("Deployment/web"), "spec.replicas", "2")
+}
+
+func TestCheckRefusesAChangeToAControllersApp(t *testing.T) {
+	s := scenario.New(t)
+	s.Create(scenario.ConfigMap("keeper", "1"))
+	keeper := settle.Controller{APIVersion: "v1", Kind: "ConfigMap", Name: "keeper"}
+	s.As(s.Config, settle.WithController(keeper)).Apply(scenario.ConfigMap("config", "1")).Settles()
+	check := func(change *settle.Change) error {
+		return s.Settle.CheckChange(t.Context(), change, settle.Expected{}, settle.ApplyChangeOptions{})
+	}
+	must(t, check(prepare(t, s, scenario.ConfigMap("config", "1"))))
+
+	change := prepare(t, s, scenario.ConfigMap("config", "2"))
+	const refusal = "is deployed by ConfigMap keeper"
+	refused(t, s, change, refusal)
+	if err := check(change); !errors.Is(err, settle.ErrRefused) || !strings.Contains(err.Error(), refusal) {
+		t.Fatalf("the check gave %v, want the apply's refusal", err)
+	}
+
+	s.Delete("ConfigMap/keeper")
+	must(t, check(change))
 }

@@ -151,15 +151,19 @@ func CheckChange(ctx context.Context, s *saved.Change, o Options) error {
 		if err != nil {
 			return err
 		}
+		var p *proposal
 		if s.Basis.Operation == report.Delete {
-			_, err = c.proposeDeletion(ctx, asked.review)
+			p, err = c.proposeDeletion(ctx, asked.review)
 		} else {
-			_, err = c.proposeDeploy(ctx, asked)
+			p, err = c.proposeDeploy(ctx, asked)
 		}
-		if s.Empty && errors.Is(err, fault.ErrNoApp) {
+		switch {
+		case s.Empty && errors.Is(err, fault.ErrNoApp):
 			return nil
+		case err != nil || p.Change.IsEmpty():
+			return err
 		}
-		return err
+		return c.checkController(ctx, p)
 	})
 	return err
 }
