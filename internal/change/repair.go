@@ -121,7 +121,7 @@ func backendWrites(c Change, g *graph.Graph, webhook kube.Fields) []*graph.Node 
 		held = heldBack(c, g)
 	}
 	for _, task := range c.Tasks {
-		if task.Manifest == nil || !keepsRunning(task.Manifest) {
+		if task.Manifest == nil || !kube.KeepsRunning(task.Manifest) {
 			continue
 		}
 		labels := map[string]any(kube.PodTemplate(task.Manifest).Map("metadata", "labels"))
@@ -131,11 +131,6 @@ func backendWrites(c Change, g *graph.Graph, webhook kube.Fields) []*graph.Node 
 		}
 	}
 	return writes
-}
-
-func keepsRunning(object *unstructured.Unstructured) bool {
-	kind := kube.KindOf(object)
-	return kube.PodTemplate(object) != nil && kind != kube.Job && kind != kube.CronJob
 }
 
 // heldBack marks the nodes that come after a hook or a plan step, or after a changed object has become ready.

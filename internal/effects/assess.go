@@ -94,7 +94,7 @@ func removal(e Edit) []report.Consequence {
 		return nil
 	}
 	pods, known := podCount(e.Before)
-	if !known || pods == 0 || !isWorkload(e.Before) || keepsPods(e) {
+	if !known || pods == 0 || !kube.IsWorkload(e.Before) || keepsPods(e) {
 		return one(report.Deletes, "is deleted")
 	}
 	return []report.Consequence{{Effect: report.Deletes, Message: "is deleted, with " + text.Count(pods, "pod"), Pods: pods}}

@@ -13,15 +13,6 @@ import (
 	"github.com/settle/settle/report"
 )
 
-// isWorkload reports an object that keeps pods running.
-func isWorkload(object *unstructured.Unstructured) bool {
-	if object == nil || kube.PodTemplate(object) == nil {
-		return false
-	}
-	kind := kube.KindOf(object)
-	return kind != kube.Pod && kind != kube.Job && kind != kube.CronJob
-}
-
 func runsOnce(object *unstructured.Unstructured) bool {
 	kind := kube.KindOf(object)
 	restart := kube.Of(object).Text("spec", "restartPolicy")

@@ -80,7 +80,7 @@ func restartOf(e Edit, configs []config) (restart []report.Consequence, whyNone 
 		return podRestart(e), ""
 	case e.Ref.GroupKind() == kube.CronJob && e.differs("spec", "jobTemplate"):
 		return nil, "no pod restarts, as only later Jobs get the change"
-	case !isWorkload(e.After):
+	case !kube.IsWorkload(e.After):
 		return nil, ""
 	}
 	causes := reloadedFor(e.After, configs)

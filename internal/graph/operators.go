@@ -26,7 +26,7 @@ func (g *Graph) Operators() *Operators {
 	o.index()
 	bindings := s.bindings().members
 	for _, node := range s.nodes {
-		if kind := node.Ref.GroupKind(); node.Item.PodTemplate() == nil || kind == kube.Job || kind == kube.CronJob {
+		if !kube.KeepsRunning(node.Item.Unstructured) {
 			continue
 		}
 		o.Workloads = append(o.Workloads, node)

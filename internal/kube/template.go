@@ -33,3 +33,14 @@ func PodTemplate(object *unstructured.Unstructured) Fields {
 	}
 	return template
 }
+
+// KeepsRunning reports whether an object is a Pod, or makes pods other than through Jobs.
+func KeepsRunning(object *unstructured.Unstructured) bool {
+	kind := KindOf(object)
+	return PodTemplate(object) != nil && kind != Job && kind != CronJob
+}
+
+// IsWorkload is [KeepsRunning] less a bare Pod. The object may be nil.
+func IsWorkload(object *unstructured.Unstructured) bool {
+	return object != nil && KeepsRunning(object) && KindOf(object) != Pod
+}

@@ -24,12 +24,11 @@ type Reload struct {
 
 // Reload returns false for anything but a lasting workload with an annotation of Reloader's or Wave's.
 func (i Item) Reload() (Reload, bool) {
-	template := i.PodTemplate()
-	if template == nil || i.runsOnce() || i.kind() == kube.CronJob {
+	if !kube.IsWorkload(i.Unstructured) {
 		return Reload{}, false
 	}
 	annotations := kube.Fields{}
-	maps.Copy(annotations, template.Map("metadata", "annotations"))
+	maps.Copy(annotations, i.PodTemplate().Map("metadata", "annotations"))
 	maps.Copy(annotations, i.Fields().Map("metadata", "annotations"))
 	for key := range annotations {
 		if strings.Contains(key, reloaderDomain) || key == waveAnnotation {
