@@ -3,7 +3,6 @@ package managed
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -197,7 +196,7 @@ func (c *comparer) note(at spot, edit report.FieldEdit) {
 	if edit == report.FieldAdded {
 		managers = slices.DeleteFunc(managers, func(manager string) bool { return !isHandTool(manager) })
 	}
-	c.Fields = append(c.Fields, report.DriftedField{Path: strings.TrimPrefix(at.path.String(), "."), Edit: edit, Managers: managers})
+	c.Fields = append(c.Fields, report.DriftedField{Path: NameOf(at.path), Edit: edit, Managers: managers})
 }
 
 // reaches reports whether a set has a field, or any part of it.

@@ -3,7 +3,6 @@ package managed
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -111,7 +110,7 @@ func (f *Fields) Overwritten(later *unstructured.Unstructured) map[string][]stri
 			old, value := f.ValueAt(path), next.ValueAt(path)
 			isEmptyMap := reflect.DeepEqual(old, map[string]any{})
 			if old != nil && value != nil && !isEmptyMap && !reflect.DeepEqual(old, value) {
-				overwritten[e.Manager] = append(overwritten[e.Manager], strings.TrimPrefix(path.String(), "."))
+				overwritten[e.Manager] = append(overwritten[e.Manager], NameOf(path))
 			}
 		}
 	}

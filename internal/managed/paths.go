@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -12,6 +13,9 @@ import (
 	"github.com/settle/settle/internal/cluster"
 	"github.com/settle/settle/internal/kube"
 )
+
+// NameOf spells a path as messages do: `spec.ports[port=80,protocol="TCP"].name`.
+func NameOf(path fieldpath.Path) string { return strings.TrimPrefix(path.String(), ".") }
 
 func (f *Fields) all() *fieldpath.Set {
 	return f.ownedBy(func(metav1.ManagedFieldsEntry) bool { return true })

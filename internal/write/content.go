@@ -2,7 +2,6 @@ package write
 
 import (
 	"reflect"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -65,7 +64,7 @@ func LostFields(earlier, now *unstructured.Unstructured) []string {
 	}
 	var lost []string
 	for path := range owners.Ours().Leaves().Difference(managed.Of(now).Ours()).RecursiveDifference(invited).All() {
-		lost = append(lost, strings.TrimPrefix(path.String(), "."))
+		lost = append(lost, managed.NameOf(path))
 	}
 	return lost
 }

@@ -94,7 +94,7 @@ func (w *Writer) claim(ctx context.Context, job *Job, extras []managed.Extra) er
 	for _, extra := range extras {
 		claimed.Insert(extra.Path)
 		for _, manager := range owners.Owners(extra.Path) {
-			conflicts[manager] = append(conflicts[manager], strings.TrimPrefix(extra.Path.String(), "."))
+			conflicts[manager] = append(conflicts[manager], managed.NameOf(extra.Path))
 		}
 	}
 	if err := w.resolveConflicts(*job, conflicts); err != nil || job.DryRun {

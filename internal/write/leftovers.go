@@ -39,7 +39,7 @@ func (w *Writer) warnOfRestored(job Job, before, written *unstructured.Unstructu
 	var left []string
 	for path := range now.SetBy(copiers).Leaves().Difference(now.Ours()).All() {
 		if _, isMapping := now.ValueAt(path).(map[string]any); !isMapping {
-			left = append(left, strings.TrimPrefix(path.String(), "."))
+			left = append(left, managed.NameOf(path))
 		}
 	}
 	if len(left) > 0 {
@@ -69,7 +69,7 @@ func (w *Writer) warnOfKept(job Job, before, written *unstructured.Unstructured)
 	earlier, now := managed.Of(before), managed.Of(written)
 	var kept []string
 	for path := range earlier.Ours().Leaves().Difference(now.Ours()).All() {
-		name, value := strings.TrimPrefix(path.String(), "."), now.ValueAt(path)
+		name, value := managed.NameOf(path), now.ValueAt(path)
 		_, isMapping := value.(map[string]any)
 		// An autoscaler's count is meant to stay, and serviceAccount only mirrors serviceAccountName.
 		if value == nil || isMapping || name == "spec.replicas" || strings.HasSuffix(name, ".serviceAccount") {
