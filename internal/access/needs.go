@@ -63,10 +63,6 @@ func (l *list) to(verb string, ref manifest.Ref) Permission {
 	return permission
 }
 
-func refAt(at cluster.Address) manifest.Ref {
-	return manifest.Ref{Group: at.Group, Kind: at.Kind, Namespace: at.Namespace, Name: at.Object}
-}
-
 func (l *list) addHome() {
 	home := change.NamespaceRef(l.Change.App.Namespace)
 	_, inInput := l.Observed.Objects[home]
@@ -80,7 +76,7 @@ func (l *list) addRecord() {
 		return
 	}
 	const forRecord, forLock = "for the app's record", "for the app's lock"
-	head, lease := refAt(l.Change.App.Head()), refAt(l.Change.App.Lease())
+	head, lease := l.Change.App.Head().Ref(), l.Change.App.Lease().Ref()
 	l.add(head, forRecord, l.to("get", head))
 	if l.Change.IsEmpty() {
 		return
@@ -191,7 +187,7 @@ func (l *list) addTakeovers() {
 	for _, predecessor := range l.Observed.Predecessors {
 		for _, at := range predecessor.Records() {
 			permission := Permission{Verb: "delete", Group: at.Group, Resource: at.Plural, Namespace: at.Namespace, Name: at.Object}
-			l.add(refAt(at), "to retire the "+predecessor.Name, permission)
+			l.add(at.Ref(), "to retire the "+predecessor.Name, permission)
 		}
 	}
 }

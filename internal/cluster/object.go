@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
+
+	"github.com/settle/settle/manifest"
 )
 
 // FieldManager is the name under which settle owns fields.
@@ -33,6 +35,11 @@ func (r Resource) At(namespace, name string) Address {
 		namespace = ""
 	}
 	return Address{r, namespace, name}
+}
+
+// Ref is the identity of the object at the address.
+func (a Address) Ref() manifest.Ref {
+	return manifest.Ref{Group: a.Group, Kind: a.Kind, Namespace: a.Namespace, Name: a.Object}
 }
 
 func (a Address) path() string { return a.Path(a.Namespace, a.Object) }

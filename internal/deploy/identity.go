@@ -14,7 +14,6 @@ import (
 	"github.com/settle/settle/internal/record"
 	"github.com/settle/settle/internal/text"
 	"github.com/settle/settle/internal/worker"
-	"github.com/settle/settle/manifest"
 )
 
 // ClusterID returns the UID of the first landmark that [call.identifyCluster] looks for.
@@ -44,7 +43,7 @@ func (c *call) identifyCluster(ctx context.Context) (change.Identity, error) {
 		cluster.ServiceAccounts.At(c.App.Namespace, "default"),
 	}
 	if c.store != nil {
-		places = append(places, c.store.Address())
+		places = append(places, c.App.Head())
 	}
 	places = slices.Compact(places)
 	landmarks := make([]change.Landmark, len(places))
@@ -56,8 +55,7 @@ func (c *call) identifyCluster(ctx context.Context) (change.Identity, error) {
 			return fmt.Errorf("finding out which cluster this is: %w", err)
 		}
 		if found != nil {
-			ref := manifest.Ref{Kind: at.Kind, Namespace: at.Namespace, Name: at.Object}
-			landmarks[slices.Index(places, at)] = change.Landmark{Ref: ref, UID: found.GetUID()}
+			landmarks[slices.Index(places, at)] = change.Landmark{Ref: at.Ref(), UID: found.GetUID()}
 		}
 		return nil
 	})

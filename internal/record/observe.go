@@ -58,7 +58,7 @@ func (s *locker) IsLocked(ctx context.Context) (bool, error) {
 func (s *Store) AwaitChange(ctx context.Context, r *Record) error {
 	waiting, cancel := context.WithTimeout(ctx, takeOverAfter/3)
 	defer cancel()
-	err := s.session.Until(waiting, s.head(), func(head *unstructured.Unstructured) bool {
+	err := s.session.Until(waiting, s.Head(), func(head *unstructured.Unstructured) bool {
 		return head == nil || head.GetResourceVersion() != r.stored.version
 	})
 	if ctx.Err() == nil && waiting.Err() != nil {

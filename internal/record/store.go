@@ -39,16 +39,11 @@ func NewStore(session *cluster.Session, app App) *Store {
 	}}
 }
 
-func (s *Store) head() cluster.Address { return s.Head() }
-
-// Address is where the record is kept.
-func (s *Store) Address() cluster.Address { return s.head() }
-
 // Read returns an empty record for an app that has none.
 func (s *Store) Read(ctx context.Context) (*Record, error) {
 	for previous := ""; ; {
 		var secret corev1.Secret
-		err := s.session.Into(ctx, s.head().Read(), &secret)
+		err := s.session.Into(ctx, s.Head().Read(), &secret)
 		if apierrors.IsNotFound(err) {
 			return &Record{}, nil
 		}
@@ -137,7 +132,7 @@ func (s *Store) write(ctx context.Context, r *Record, next stored) error {
 	if err != nil {
 		return err
 	}
-	request := s.head().Save(secret)
+	request := s.Head().Save(secret)
 	request.Accept = cluster.MetadataOnly
 	request.GiveUp = s.giveUp
 	var written metav1.PartialObjectMetadata
@@ -160,7 +155,7 @@ func (s *Store) write(ctx context.Context, r *Record, next stored) error {
 // writeAfterConflict goes on if the write in the way is this run's own, whose answer was lost.
 func (s *Store) writeAfterConflict(ctx context.Context, r *Record, next stored) error {
 	var secret corev1.Secret
-	if err := s.session.Into(ctx, s.head().Read(), &secret); apierrors.IsNotFound(err) {
+	if err := s.session.Into(ctx, s.Head().Read(), &secret); apierrors.IsNotFound(err) {
 		return ErrChanged
 	} else if err != nil {
 		return fmt.Errorf("reading the record of app %s: %w", s.App, err)
@@ -189,7 +184,7 @@ func (s *Store) Remove(ctx context.Context, r *Record) error {
 	if err := s.sweep(ctx, nil, blobs); err != nil {
 		return err
 	}
-	_, err := s.session.Do(ctx, s.head().Delete(metav1.DeleteOptions{}))
+	_, err := s.session.Do(ctx, s.Head().Delete(metav1.DeleteOptions{}))
 	if err != nil && !apierrors.IsNotFound(err) {
 		return fmt.Errorf("deleting the record of app %s: %w", s.App, err)
 	}
