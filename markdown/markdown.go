@@ -119,10 +119,7 @@ func listed(names []string) string {
 	const longest = 80
 	shown := make([]string, len(names))
 	for i, name := range names {
-		if len(name) > longest {
-			name = strings.ToValidUTF8(name[:longest], "") + "…"
-		}
-		shown[i] = code(name)
+		shown[i] = code(text.Cut(name, longest))
 		if size(shown[i]) > 2*longest {
 			shown[i] = "…"
 		}

@@ -137,7 +137,7 @@ func judgePackageInstall(s Subject) Verdict {
 
 func judgeWithoutApp(s Subject, own Verdict, availability Availability) Verdict {
 	switch {
-	case own.State != Ready, s.Now.IsZero() && availability != Loading:
+	case own.State != Ready, s.isSaved() && availability != Loading:
 		return own
 	case availability == Loading:
 		return awaitingApp("")

@@ -58,7 +58,7 @@ func judgeBySchema(s Subject, result convention.Result) Verdict {
 		waiting.Hint = skipWaitHint
 	case written && !convention.IsIncomplete(status):
 		return Verdict{State: Ready, Reason: "StatusWritten", Message: "assumed ready: it has a status, which says nothing about readiness"}
-	case !known && s.Now.IsZero():
+	case !known && s.isSaved():
 	case written:
 		waiting.Assumption, waiting.Hint = "readiness was assumed: its status does not say whether it is ready", readyWhenHint
 	default:

@@ -32,7 +32,7 @@ func (d *diagnosis) unlessDying(ready Verdict, pods ...*corev1.Pod) Verdict {
 // so the doubt ends when the next failure, or the container's end, is overdue.
 func (d *diagnosis) livenessDoubt(c podContainer) time.Duration {
 	probe, running := c.spec.LivenessProbe, c.status.State.Running
-	if probe == nil || running == nil || c.spec.ReadinessProbe != nil || d.subject.Now.IsZero() {
+	if probe == nil || running == nil || c.spec.ReadinessProbe != nil || d.subject.isSaved() {
 		return 0
 	}
 	event := latestEvent(d.warnings.about(c.pod.UID), func(event *corev1.Event) bool {

@@ -11,10 +11,19 @@ import (
 
 var (
 	// What follows a webhook's name differs from one attempt to the next, with the address that was dialled.
-	deadWebhook = regexp.MustCompile(`failed calling webhook "[^"]+"`)
+	deadWebhook = regexp.MustCompile(`failed calling webhook "([^"]+)"`)
 	// The server begins a refusal with the object's own name.
 	refusedObject = regexp.MustCompile(`^\S+ "[^"]*" is forbidden: `)
 )
+
+// DeadWebhook names the admission webhook that a message says could not be called, or returns "".
+func DeadWebhook(message string) string {
+	match := deadWebhook.FindStringSubmatch(message)
+	if match == nil {
+		return ""
+	}
+	return match[1]
+}
 
 // Key is equal for troubles that have one cause. It is empty for a trouble that is the object's own.
 func Key(object manifest.Ref, trouble status.Trouble) string {
@@ -31,8 +40,8 @@ func Key(object manifest.Ref, trouble status.Trouble) string {
 	case "Unreachable", status.ImageMissing, status.ImageInvalid:
 		namespace = ""
 	}
-	if webhook := deadWebhook.FindString(trouble.Message); webhook != "" {
-		return webhook
+	if webhook := DeadWebhook(trouble.Message); webhook != "" {
+		return "webhook " + webhook
 	}
 	message := refusedObject.ReplaceAllString(trouble.Message, "")
 	return fmt.Sprintf("%q %q %q %q", namespace, trouble.Cause, message, trouble.Remedy)

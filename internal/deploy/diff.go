@@ -21,8 +21,7 @@ import (
 
 // Diff says what Apply would change. It writes nothing.
 func Diff(ctx context.Context, from source.Source, o Options) (*report.Diff, error) {
-	diff := &report.Diff{}
-	result, err := perform(ctx, o, func(ctx context.Context, c *call) error {
+	return performDiff(ctx, o, func(ctx context.Context, c *call, diff *report.Diff) error {
 		c.expected = c.Expected
 		p, err := c.proposeDeploy(ctx, c.applying(from))
 		if err != nil {
@@ -30,6 +29,12 @@ func Diff(ctx context.Context, from source.Source, o Options) (*report.Diff, err
 		}
 		return c.show(ctx, p, diff)
 	})
+}
+
+// performDiff is [perform] for an operation that fills in a diff, which then gets the call's warnings.
+func performDiff(ctx context.Context, o Options, fill func(context.Context, *call, *report.Diff) error) (*report.Diff, error) {
+	diff := &report.Diff{}
+	result, err := perform(ctx, o, func(ctx context.Context, c *call) error { return fill(ctx, c, diff) })
 	diff.Warnings = result.Warnings
 	return diff, err
 }

@@ -25,8 +25,7 @@ import (
 
 // Drift says what it would take to make an app's objects match their stored manifests again. It only reads.
 func Drift(ctx context.Context, o Options) (*report.Diff, error) {
-	diff := &report.Diff{}
-	result, err := perform(ctx, o, func(ctx context.Context, c *call) error {
+	return performDiff(ctx, o, func(ctx context.Context, c *call, diff *report.Diff) error {
 		if c.store == nil {
 			return errNeedsApp
 		}
@@ -42,8 +41,6 @@ func Drift(ctx context.Context, o Options) (*report.Diff, error) {
 		*diff = c.describeDrift(compared)
 		return nil
 	})
-	diff.Warnings = result.Warnings
-	return diff, err
 }
 
 func (c *call) warnOfUncompared(r *record.Record) {

@@ -23,8 +23,7 @@ import (
 
 // DiffRevisions compares the stored manifests of two revisions. Number 0 is the last.
 func DiffRevisions(ctx context.Context, from, to int, o Options) (*report.Diff, error) {
-	diff := &report.Diff{}
-	result, err := perform(ctx, o, func(ctx context.Context, c *call) error {
+	return performDiff(ctx, o, func(ctx context.Context, c *call, diff *report.Diff) error {
 		if c.store == nil {
 			return errNeedsApp
 		}
@@ -55,8 +54,6 @@ func DiffRevisions(ctx context.Context, from, to int, o Options) (*report.Diff, 
 		*diff = effects.Diff(in, c.journal)
 		return nil
 	})
-	diff.Warnings = result.Warnings
-	return diff, err
 }
 
 // readRevision returns a revision's input, and keeps its secrets out of all that the call says.

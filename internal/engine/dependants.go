@@ -1,17 +1,15 @@
 package engine
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/settle/settle/internal/causes"
 	"github.com/settle/settle/internal/graph"
 	"github.com/settle/settle/internal/kube"
 	"github.com/settle/settle/internal/patience"
 )
-
-var webhookName = regexp.MustCompile(`failed calling webhook "([^"]+)"`)
 
 // markDependants finds the objects that are only waiting for a workload or an input in trouble, such as the custom
 // resources of a crashing operator. They cannot cure it, so they must not excuse it.
@@ -58,8 +56,8 @@ func (r *run) heldByTroubledInputs() map[*task]bool {
 // awaitedWorkloads returns the workloads of the run, any of which may be the one that this task is waiting for.
 func (r *run) awaitedWorkloads(t *task, now time.Time) []*graph.Node {
 	for _, trouble := range t.shown.Troubles {
-		if match := webhookName.FindStringSubmatch(trouble.Message); match != nil {
-			return r.operators.OfWebhook(match[1])
+		if webhook := causes.DeadWebhook(trouble.Message); webhook != "" {
+			return r.operators.OfWebhook(webhook)
 		}
 		if strings.Contains(trouble.Message, "conversion webhook") {
 			return r.operators.OfConversion(t.Ref.GroupKind())
