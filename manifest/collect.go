@@ -81,7 +81,8 @@ func isEmpty(value any) bool { return value == nil || value == "" }
 // inheritKind is for lists as the API server sends them, whose items name no kind.
 func inheritKind(list map[string]any, items []any) {
 	kind, _ := list["kind"].(string)
-	if kind = strings.TrimSuffix(kind, "List"); kind == "" {
+	kind = strings.TrimSuffix(kind, "List")
+	if kind == "" {
 		return
 	}
 	for _, item := range items {

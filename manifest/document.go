@@ -22,7 +22,8 @@ type document struct {
 // It leaves out documents of nothing but comments and directives.
 func splitDocuments(text string) []*document {
 	var documents []*document
-	start, startLine, hasContent := 0, 1, false
+	start, startLine := 0, 1
+	hasContent := false
 	finish := func(end int) {
 		if hasContent {
 			documents = append(documents, &document{text: text[start:end], line: startLine})
@@ -38,7 +39,9 @@ func splitDocuments(text string) []*document {
 			finish(offset)
 		}
 		if !hasContent && !isBlank(rest) && !strings.HasPrefix(rest, "%YAML") {
-			start, startLine, hasContent = end-len(rest), number, true
+			start = end - len(rest)
+			startLine = number
+			hasContent = true
 		}
 		offset = end
 	}

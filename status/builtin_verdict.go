@@ -30,7 +30,9 @@ func (v Verdict) troubledBy(troubles ...Trouble) Verdict {
 	v.Troubles = slices.Concat(v.Troubles, troubles)
 	slices.SortStableFunc(v.Troubles, byGravity)
 	gravest := v.Troubles[0]
-	v.State, v.Reason, v.Message = Progressing, string(gravest.Cause), gravest.Message
+	v.State = Progressing
+	v.Reason = string(gravest.Cause)
+	v.Message = gravest.Message
 	if gravest.Class == Certain {
 		v.State = Failed
 	}

@@ -24,16 +24,18 @@ func For(expressions ...string) (Rule, error) {
 	}
 	rules := make([]Rule, len(expressions))
 	for i, expression := range expressions {
-		var err error
-		if rules[i], err = parseFor(expression); err != nil {
+		rule, err := parseFor(expression)
+		if err != nil {
 			return nil, fmt.Errorf("cannot wait for %q: %w", expression, err)
 		}
+		rules[i] = rule
 	}
 	return func(s Subject) Verdict {
 		met := make([]string, len(rules))
 		var verdict Verdict
 		for i, rule := range rules {
-			if verdict = rule(s); verdict.State != Ready {
+			verdict = rule(s)
+			if verdict.State != Ready {
 				return verdict
 			}
 			met[i] = verdict.Message
@@ -45,7 +47,8 @@ func For(expressions ...string) (Rule, error) {
 
 func parseFor(expression string) (Rule, error) {
 	form, argument, hasArgument := strings.Cut(expression, "=")
-	switch form = strings.ToLower(form); {
+	form = strings.ToLower(form)
+	switch {
 	case form == "create" && !hasArgument:
 		return func(Subject) Verdict { return Verdict{State: Ready, Reason: "Exists", Message: "exists"} }, nil
 	case form == "delete" && !hasArgument:

@@ -61,7 +61,7 @@ func CheckUntouched(app record.App, holder string, now record.Summary) error {
 // StartsFromNothing reports whether the change makes an app's first revision, of objects that did not exist.
 // Namespaces and CRDs do not count, as a delete leaves them. Done is as for [Change.UndoOptions].
 func (c Change) StartsFromNothing(done []report.Object) bool {
-	isDeletable := func(ref manifest.Ref) bool { return ref.GroupKind() != kube.CRD && ref != NamespaceRef(ref.Name) }
+	isDeletable := func(ref manifest.Ref) bool { return ref.GroupKind() != kube.CRD && ref.GroupKind() != kube.Namespace }
 	isFirst := c.Revision.IsNew && c.Revision.Number == 1 && len(c.Takeovers) == 0
 	return isFirst && !slices.ContainsFunc(c.UndoOptions(done).Preexisting, isDeletable)
 }

@@ -55,7 +55,7 @@ type Options struct {
 	Expected          Expected
 }
 
-// call is what all the stages of one operation share. Its options never change, but for a callback that is spent.
+// call is what all the stages of one operation share. Its options never change, except that Peers.BeforeWrite is cleared once it has been called.
 type call struct {
 	Options
 	journal *journal.Journal

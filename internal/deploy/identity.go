@@ -16,7 +16,7 @@ import (
 	"github.com/settle/settle/internal/worker"
 )
 
-// ClusterID returns the UID of the first landmark that [call.identifyCluster] looks for.
+// ClusterID returns the UID of the Namespace kube-system.
 func ClusterID(ctx context.Context, o Options) (string, error) {
 	var id string
 	_, err := perform(ctx, o, func(ctx context.Context, c *call) error {

@@ -73,7 +73,7 @@ func (e *execution) reportKept(removal change.Removal) {
 	e.call.journal.Warnf(removal.Ref, "kept: %s", removal.Reason)
 }
 
-// listKept is for an object that nobody expected to go.
+// listKept adds a kept object to the result without a warning, as for a forget, which is meant to keep them all.
 func (e *execution) listKept(removal change.Removal) {
 	j := e.call.journal
 	j.Emit(report.Event{Type: report.DeleteEvent, Object: removal.Ref, Action: report.Kept, Message: removal.Reason})

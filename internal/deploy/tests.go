@@ -65,7 +65,7 @@ func (c *call) lockExisting(ctx context.Context) error {
 }
 
 func (c *call) warnOfNoTests(revision record.Revision) {
-	// So it is after a rollback to a revision of the first release.
+	// A rollback to a revision of the first release leaves one that names no source, and has no stored tests.
 	var remedy string
 	if len(revision.Packages)+len(revision.Sources()) == 0 {
 		remedy = "; if it was made from a chart that has some, apply that chart again"

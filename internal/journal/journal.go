@@ -70,7 +70,8 @@ func (j *Journal) Emit(event report.Event) {
 		if j.warned[warning] {
 			return
 		}
-		j.warned[warning], j.warnings = true, append(j.warnings, warning)
+		j.warned[warning] = true
+		j.warnings = append(j.warnings, warning)
 	}
 	if j.onEvent != nil {
 		event.Time = time.Now().UTC().Truncate(time.Millisecond)

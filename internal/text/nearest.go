@@ -15,7 +15,9 @@ func Nearest(word string, candidates []string, mostEdits int) (nearest string, f
 			continue
 		}
 		if edits := editDistance(word, strings.ToLower(candidate)); edits <= mostEdits {
-			nearest, found, mostEdits = candidate, true, edits-1
+			nearest = candidate
+			found = true
+			mostEdits = edits - 1
 		}
 	}
 	return nearest, found

@@ -125,7 +125,8 @@ func (e *entry) set(key, value located) (err error) {
 	case "needs":
 		e.rule.needs, err = expression(references)
 	case "message":
-		if e.rule.message, err = expression(words); err != nil {
+		e.rule.message, err = expression(words)
+		if err != nil {
 			return fmt.Errorf(`%w (a message is an expression too: write plain text as "'text'")`, err)
 		}
 	case "failureClass":

@@ -49,7 +49,8 @@ func compile(name, source string, want *celgo.Type) (*expression, error) {
 			variables = append(variables, celgo.Variable(variable, celgo.DynType))
 		}
 	}
-	if env, err = env.Extend(variables...); err != nil {
+	env, err = env.Extend(variables...)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	checked, issues := env.Check(parsed)

@@ -58,7 +58,9 @@ func (j judgement) waiting(fallback string) status.Verdict {
 	case j.bundled && !agrees:
 		verdict.Reason, verdict.Message = "NotReady", "waiting for its controller to finish"
 	case !j.bundled && (!agrees || len(verdict.Troubles) == 0 && verdict.Progress == nil):
-		verdict.Reason, verdict.Message, verdict.Hint = "RuleNotMet", fallback, ""
+		verdict.Reason = "RuleNotMet"
+		verdict.Message = fallback
+		verdict.Hint = ""
 	}
 	troubles := slices.Clone(verdict.Troubles)
 	if !j.trustsBase() {
@@ -104,7 +106,9 @@ func (j judgement) ready() status.Verdict {
 		verdict.Reason = "Ready"
 	}
 	if plain := j.glance(); plain.State == status.Ready && j.current.readsStatus {
-		verdict.Message, verdict.Progress, verdict.Final = plain.Message, plain.Progress, plain.Final
+		verdict.Message = plain.Message
+		verdict.Progress = plain.Progress
+		verdict.Final = plain.Final
 	}
 	// The catalogue's messages explain what is missing.
 	if !j.bundled {
