@@ -3,6 +3,7 @@ package write
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -27,32 +28,47 @@ type Deletion struct {
 
 // Delete removes job.Live, unless spare gives a reason to keep it. That is asked again if the object has changed since it was read.
 func (w *Writer) Delete(ctx context.Context, job Job, spare func(*unstructured.Unstructured) string) (Deletion, error) {
-	for races := 0; job.Live != nil; races++ {
-		if reason := spare(job.Live); reason != "" {
-			return Deletion{Action: report.Kept, Reason: reason}, nil
-		}
-		options := deleteOptions(job.Live, job.Propagation)
-		if races < maxRaces { // past that, its status changes faster than it can be read
-			options.Preconditions.ResourceVersion = new(job.Live.GetResourceVersion())
-		}
-		answer, err := w.do(ctx, job, job.At.Delete(options))
-		switch {
-		case err == nil && answer.GetDeletionTimestamp() != nil:
-			return Deletion{Action: report.Deleted, Leaving: answer}, nil
-		// A kind that is not served may still have its objects.
-		case err == nil, apierrors.IsNotFound(err) && !cluster.IsKindMissing(err):
-			return Deletion{Action: report.Deleted}, nil
-		case apierrors.IsConflict(err) && job.Live.GetDeletionTimestamp() != nil: // a Namespace objects to a second deletion
-			return Deletion{Action: report.Deleted, Leaving: job.Live}, nil
-		case !apierrors.IsConflict(err) || races > maxRaces:
-			return Deletion{}, explain(err, job)
-		}
-		job.Live, err = w.Session.Get(ctx, job.At)
-		if err != nil {
-			return Deletion{}, explain(err, job)
-		}
+	var deletion Deletion
+	tried := 0
+	remove := func() (err error) {
+		tried++
+		// Past that, its status changes faster than it can be read.
+		deletion, err = w.deleteOnce(ctx, job, spare, tried <= maxRaces)
+		return err
 	}
-	return Deletion{}, nil
+	readAgain := func() (err error) {
+		job.Live, err = w.Session.Get(ctx, job.At)
+		return err
+	}
+	err := retryRaces(ctx, maxRaces+2, remove, readAgain)
+	return deletion, explain(err, job)
+}
+
+func (w *Writer) deleteOnce(ctx context.Context, job Job, spare func(*unstructured.Unstructured) string, onlyIfUnchanged bool) (Deletion, error) {
+	if job.Live == nil {
+		return Deletion{}, nil
+	}
+	if reason := spare(job.Live); reason != "" {
+		return Deletion{Action: report.Kept, Reason: reason}, nil
+	}
+	options := deleteOptions(job.Live, job.Propagation)
+	if onlyIfUnchanged {
+		options.Preconditions.ResourceVersion = new(job.Live.GetResourceVersion())
+	}
+	answer, err := w.do(ctx, job, job.At.Delete(options))
+	switch {
+	case err == nil && answer.GetDeletionTimestamp() != nil:
+		return Deletion{Action: report.Deleted, Leaving: answer}, nil
+	// A kind that is not served may still have its objects.
+	case err == nil, apierrors.IsNotFound(err) && !cluster.IsKindMissing(err):
+		return Deletion{Action: report.Deleted}, nil
+	case apierrors.IsConflict(err) && job.Live.GetDeletionTimestamp() != nil: // a Namespace objects to a second deletion
+		return Deletion{Action: report.Deleted, Leaving: job.Live}, nil
+	case apierrors.IsConflict(err):
+		// The server's words may say that the conflict is of another sort.
+		return Deletion{}, fmt.Errorf("%w: %w", errRaced, err)
+	}
+	return Deletion{}, err
 }
 
 func deleteOptions(live *unstructured.Unstructured, propagation metav1.DeletionPropagation) metav1.DeleteOptions {

@@ -3,7 +3,6 @@ package write
 import (
 	"context"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/settle/settle/internal/cluster"
@@ -14,7 +13,7 @@ import (
 
 // editManagers rewrites who owns what, without changing any value, and brings job.Live up to date.
 func (w *Writer) editManagers(ctx context.Context, job *Job, edit func(*managed.Fields)) error {
-	for range maxRaces {
+	patch := func() error {
 		fields := managed.Of(job.Live)
 		edit(fields)
 		entries, err := fields.Encode()
@@ -25,21 +24,21 @@ func (w *Writer) editManagers(ctx context.Context, job *Job, edit func(*managed.
 		live, err := w.mergePatch(ctx, *job, map[string]metav1.ObjectMeta{"metadata": metadata})
 		if err == nil {
 			job.Live = live
-			return nil
 		}
-		if !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
-			return err
-		}
-		live, err = w.Session.Get(ctx, job.At)
+		return asRace(err)
+	}
+	readAgain := func() error {
+		live, err := w.Session.Get(ctx, job.At)
 		if err != nil {
 			return err
 		}
 		if live == nil || live.GetUID() != job.Live.GetUID() {
-			break
+			return errRaced
 		}
 		job.Live = live
+		return nil
 	}
-	return errRaced
+	return retryRaces(ctx, maxRaces, patch, readAgain)
 }
 
 // HandBack leaves an object of the app such that the old tool's next run accepts it, and meets no conflict.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -17,7 +16,10 @@ import (
 
 // part leaves an object for good. Its marks and its managers change in one write, so a run that dies leaves none half done.
 func (w *Writer) part(ctx context.Context, at cluster.Address, live *unstructured.Unstructured) error {
-	for range maxRaces {
+	patch := func() error {
+		if live == nil {
+			return nil
+		}
 		parting, isOurs := w.ChooseParting(live)
 		if !isOurs {
 			return nil
@@ -28,15 +30,13 @@ func (w *Writer) part(ctx context.Context, at cluster.Address, live *unstructure
 		}
 		// The marks that the patch sets go to its manager.
 		_, err = w.do(ctx, Job{At: at}, at.Patch(types.MergePatchType, cmp.Or(parting.Heir, cluster.FieldManager), body))
-		if !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
-			return err
-		}
-		live, err = w.Session.Get(ctx, at)
-		if live == nil || err != nil {
-			return err
-		}
+		return asRace(err)
 	}
-	return errRaced
+	readAgain := func() (err error) {
+		live, err = w.Session.Get(ctx, at)
+		return err
+	}
+	return retryRaces(ctx, maxRaces, patch, readAgain)
 }
 
 func partingPatch(parting change.Parting, live *unstructured.Unstructured) ([]byte, error) {

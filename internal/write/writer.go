@@ -3,7 +3,6 @@ package write
 
 import (
 	"context"
-	"errors"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -15,13 +14,6 @@ import (
 	"github.com/settle/settle/internal/record"
 	"github.com/settle/settle/report"
 )
-
-// An object that keeps changing hands between two requests is given up on.
-const maxRaces = 8
-
-// An apply that carries the live version loses to every status that a controller writes meanwhile, as during a rollout.
-// So it is tried more often, with pauses that add up to some 20 seconds.
-const maxApplies = 16
 
 // Writer writes for one run. It is safe for concurrent use.
 type Writer struct {
@@ -55,35 +47,26 @@ type Outcome struct {
 	Object *unstructured.Unstructured
 }
 
-// errRaced means that the object is not the one, or not in the state, that the job assumed.
-var errRaced = errors.New("someone else keeps changing or recreating it")
-
 // Apply makes the cluster's object match the job's.
 func (w *Writer) Apply(ctx context.Context, job Job) (Outcome, error) {
-	for lost := range maxApplies {
-		outcome, err := w.applyOnce(ctx, job)
-		if err == nil && !job.DryRun && outcome.Object != nil {
-			w.NoteWritten(outcome.Object)
-		}
-		if !errors.Is(err, errRaced) {
-			return outcome, explain(err, job)
-		}
-		// The first loss most often means only that the object was read a while ago.
-		if lost > 0 {
-			if err := cluster.Pause(ctx, cluster.Backoff(lost)); err != nil {
-				return Outcome{}, explain(err, job)
-			}
-		}
-		assumed := job.Live
-		job.Live, err = w.Session.Get(ctx, job.At)
-		if err != nil {
-			return Outcome{}, explain(err, job)
-		}
-		if job.Live != nil && (assumed == nil || assumed.GetUID() != job.Live.GetUID()) {
+	var outcome Outcome
+	apply := func() (err error) {
+		outcome, err = w.applyOnce(ctx, job)
+		return err
+	}
+	readAgain := func() error {
+		live, err := w.Session.Get(ctx, job.At)
+		if live != nil && (job.Live == nil || job.Live.GetUID() != live.GetUID()) {
 			job.Replace = policy.ReplaceNever // it may be this run's own, whose answer was lost, and a hook must not run twice
 		}
+		job.Live = live
+		return err
 	}
-	return Outcome{}, explain(errRaced, job)
+	err := retryRaces(ctx, maxApplies, apply, readAgain)
+	if err == nil && !job.DryRun && outcome.Object != nil {
+		w.NoteWritten(outcome.Object)
+	}
+	return outcome, explain(err, job)
 }
 
 func (w *Writer) applyOnce(ctx context.Context, job Job) (Outcome, error) {
