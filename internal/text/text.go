@@ -26,6 +26,22 @@ func Block(s string) string {
 	return out.String()
 }
 
+// JSON rewrites as escapes the characters in encoded JSON that a terminal would act on. The values stay the same.
+func JSON(encoded string) string {
+	if !strings.ContainsFunc(encoded, isActive) {
+		return encoded
+	}
+	var out strings.Builder
+	for _, r := range encoded {
+		if isActive(r) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
 func isActive(r rune) bool {
 	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 }

@@ -98,7 +98,7 @@ func (d *Display) encode(line any) {
 		return
 	}
 	// The escape keeps the value, and keeps GitHub Actions from finding a command within the line.
-	d.out.printExactly(strings.ReplaceAll(out.String(), legacyCommand, `#\u0023[`))
+	d.out.printExactly(strings.ReplaceAll(text.JSON(out.String()), legacyCommand, `#\u0023[`))
 }
 
 func (d *Display) endJSON(e Ending) {

@@ -33,6 +33,9 @@ func Manifests(objects []manifest.Object, format Format) (string, error) {
 		}
 		out.Write(document)
 	}
+	if format == JSON {
+		return text.JSON(out.String()), nil
+	}
 	return out.String(), nil
 }
 
@@ -43,7 +46,7 @@ func marshalYAML(object map[string]any) ([]byte, error) {
 	}
 	// The library leaves this key unquoted, which would make a merge of it. JSON is YAML too.
 	document, err := json.MarshalIndent(object, "", "  ")
-	return append(document, '\n'), err
+	return []byte(text.JSON(string(document)) + "\n"), err
 }
 
 func hasMergeKey(value any) bool {
