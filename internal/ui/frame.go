@@ -216,7 +216,13 @@ func (f frame) object(e entry, nameWidth int) []string {
 		word = string(r.action)
 	}
 	if p := r.Progress; p != nil && p.Total > 0 && !r.done() {
-		word, detail = fmt.Sprintf("%d/%d", p.Ready, p.Total), cmp.Or(detail, word)
+		detail = cmp.Or(detail, word)
+		word = fmt.Sprintf("%d/%d", p.Ready, p.Total)
+		// Most messages begin with the same count, as in "1 of 3 pods ready".
+		if rest, found := strings.CutPrefix(detail, fmt.Sprintf("%d of %d ", p.Ready, p.Total)); found {
+			word += " " + f.paint.in(faint, rest)
+			detail = ""
+		}
 		if f.width >= barsFromWidth {
 			word = f.bar(p.Ready, p.Total) + " " + word
 		}
