@@ -94,6 +94,7 @@ func (in *invocation) connectTo(ctx context.Context, kubeContext string) (*settl
 	if made, found := in.connections[kubeContext]; found {
 		return made.client, made.context, nil
 	}
+	defer in.unfilterStderr()()
 	made, err := in.newConnection(ctx, kubeContext)
 	if err == nil {
 		in.connections[kubeContext] = made

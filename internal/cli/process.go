@@ -25,6 +25,7 @@ func Main() int {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	call := &invocation{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	defer filterStderr()()
 
 	// Once SIGPIPE is handled, writing to a closed pipe is only an error, and the deploy goes on.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

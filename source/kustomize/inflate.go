@@ -77,8 +77,10 @@ func (in *inflater) ReadFile(path string) ([]byte, error) {
 	if err != nil || hasRole || !isKustomization(path) || k.Unmarshal(data) != nil {
 		return data, err
 	}
+	written := k
 	k.FixKustomization()
 	namespace := in.enter(filepath.Dir(path), k)
+	in.warnOfDeprecated(path, written)
 	if len(k.HelmCharts) == 0 {
 		return data, nil
 	}

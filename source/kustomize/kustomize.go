@@ -2,7 +2,7 @@
 // and applies kustomize's patches to any source. It needs neither the kustomize nor the helm program.
 //
 // As there, plugins are turned off, and a base in a Git repository is fetched with the git program.
-// kustomize's library writes its notices of deprecated fields to [os.Stderr], and its other warnings to the standard logger.
+// A deprecated field gives a warning. kustomize's library also writes that to [os.Stderr], and its other warnings to the standard logger.
 package kustomize
 
 import (
