@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -119,6 +120,7 @@ func (in *invocation) abort() {
 }
 
 func (in *invocation) execute(ctx context.Context, argv []string) int {
+	began := time.Now()
 	in.program = "settle"
 	in.connections = map[string]connection{}
 	args := argv[1:]
@@ -151,12 +153,27 @@ func (in *invocation) execute(ctx context.Context, argv []string) int {
 	if ending.ProjectRun != nil {
 		in.cluster.aimCommandsOf(ending.ProjectRun)
 	}
-	// A run's verdict stands even if nobody could be told. For the others, the output is the whole point.
-	if err := in.display.Load().End(ending); err != nil && ending.Run == nil && ending.ProjectRun == nil && !isClosedPipe(err) {
+	return in.end(ctx, cmd, ending, began)
+}
+
+// end shows the ending, and returns the exit code.
+func (in *invocation) end(ctx context.Context, cmd *cobra.Command, ending ui.Ending, began time.Time) int {
+	// A run's verdict stands even if nobody could be told. For the others, the output is the whole point, and a pager may take its time.
+	isRun := ending.Run != nil || ending.ProjectRun != nil
+	if timeout, err := cmd.Flags().GetDuration("timeout"); isRun && err == nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, began.Add(timeout))
+		defer cancel()
+	}
+	switch err := in.display.Load().EndWithin(ctx, ending); {
+	case err == nil || isRun || isClosedPipe(err):
+		return ending.ExitCode
+	case errors.Is(err, ui.ErrUnread):
+		return exitInterrupted
+	default:
 		_, _ = fmt.Fprintln(in.stderr, "error:", err) // Nowhere is left to report it.
 		return conclude(commandOf(cmd), ui.Ending{}, errors.Join(ending.Err, err)).ExitCode
 	}
-	return ending.ExitCode
 }
 
 // asksForJSON reads a command line that could not be parsed as far as its -o.

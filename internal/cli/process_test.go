@@ -2,6 +2,8 @@ package cli
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"net/http"
 	"os"
 	"os/exec"
@@ -52,5 +54,27 @@ func TestSecondSignalDoesNotWaitForTheCluster(t *testing.T) {
 	<-ended
 	if code := cmd.ProcessState.ExitCode(); code != exitInterrupted || strings.Contains(output.String(), `"type":"result"`) {
 		t.Errorf("got exit code %d, want %d and no result:\n%s", code, exitInterrupted, &output)
+	}
+}
+
+func TestRunWhoseOutputNobodyReadsEndsWithItsTimeout(t *testing.T) {
+	c := testcluster.New(t)
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = errors.Join(reader.Close(), writer.Close()) }()
+	// This keeps the pipe full.
+	go func() { _, _ = writer.Write(make([]byte, 4<<20)) }()
+
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, "settle", "wait", "configmap/absent", "--timeout", "1s", "--kubeconfig", c.Kubeconfig(c.Config))
+	cmd.Stdout = writer
+	cmd.Stderr = &stderr
+	err = cmd.Run()
+	if cmd.ProcessState.ExitCode() != exitUnsettled || !strings.Contains(stderr.String(), "standard output is not being read") {
+		t.Errorf("got %v, want exit code %d and a warning:\n%s", err, exitUnsettled, &stderr)
 	}
 }

@@ -295,7 +295,7 @@ func (d *Display) product(e Ending) string {
 	case e.Checked != nil:
 		return verdicts(paint, e.Checked)
 	case e.Apps != nil:
-		return apps(paint, *e.Apps, when)
+		return apps(paint, d.out.margin(), *e.Apps, when)
 	case e.Stored != nil && e.Stored.notes != "":
 		return strings.TrimRight(text.Block(e.Stored.notes), "\n") + "\n"
 	case e.Revisions != nil && e.InFull:

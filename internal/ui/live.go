@@ -66,7 +66,7 @@ func (l *live) run() {
 	_ = l.out.flush() // Waits for a write that is under way. End reports any error.
 
 	program := tea.NewProgram(screen{frame: frame{board: l.board, paint: l.out.paint}},
-		tea.WithOutput(l.terminal), tea.WithInput(nil), tea.WithoutSignalHandler(), tea.WithColorProfile(colorprofile.ANSI))
+		tea.WithOutput(canvas{l.terminal}), tea.WithInput(nil), tea.WithoutSignalHandler(), tea.WithColorProfile(colorprofile.ANSI))
 	exited := make(chan struct{})
 	go func() {
 		defer close(exited)
@@ -102,7 +102,7 @@ func (l *live) stop() {
 func (l *live) abort() {
 	if restore := l.restore.Load(); restore != nil {
 		(*restore)()
-		_, _ = l.terminal.WriteString(ansi.ShowCursor + "\n") // The process is exiting.
+		briefly(func() { _, _ = l.terminal.WriteString(ansi.ShowCursor + "\n") }) // The process is exiting.
 	}
 }
 

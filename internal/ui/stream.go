@@ -1,14 +1,18 @@
 package ui
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 // flushAfter is short enough to look immediate, and long enough to gather hundreds of lines into one write.
 const flushAfter = 10 * time.Millisecond
+
+const maxWrite = 16 << 10
 
 // stream buffers whole lines. A reader that is slow or gone never holds up whoever prints.
 type stream struct {
@@ -26,6 +30,8 @@ type stream struct {
 
 	writing sync.Mutex
 	failed  error
+	// written counts the bytes that the reader has taken.
+	written atomic.Int64
 }
 
 func (s *stream) print(lines string) {
@@ -70,8 +76,22 @@ func (s *stream) take(held bool) []byte {
 func (s *stream) flush() error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	if lines := s.take(false); len(lines) > 0 && s.failed == nil {
-		_, s.failed = s.to.Write(lines)
+	for lines := s.take(false); len(lines) > 0 && s.failed == nil; {
+		var n int
+		n, s.failed = s.to.Write(firstLines(lines))
+		s.written.Add(int64(n))
+		lines = lines[n:]
 	}
 	return s.failed
+}
+
+// firstLines returns what is written at a time: little enough to tell a slow reader from one that has stopped.
+func firstLines(lines []byte) []byte {
+	if len(lines) <= maxWrite {
+		return lines
+	}
+	if end := bytes.LastIndexByte(lines[:maxWrite], '\n'); end >= 0 {
+		return lines[:end+1]
+	}
+	return lines[:maxWrite]
 }

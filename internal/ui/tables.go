@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,26 +14,56 @@ import (
 	"github.com/settle/settle/report"
 )
 
+const gutter = "  "
+
 // table aligns cells, which may be coloured, under a heading.
 func table(paint palette, heading []string, rows [][]string) string {
 	for i := range heading {
 		heading[i] = paint.in(bold, heading[i])
 	}
 	rows = append([][]string{heading}, rows...)
-	widths := make([]int, len(heading))
-	for _, cells := range rows {
-		for i, cell := range cells {
-			widths[i] = max(widths[i], lipgloss.Width(cell))
-		}
-	}
+	widths := columnWidths(rows)
 	var out strings.Builder
 	for _, cells := range rows {
 		for i := range len(cells) - 1 {
 			cells[i] = pad(cells[i], widths[i])
 		}
-		out.WriteString(strings.TrimRight(strings.Join(cells, "  "), " ") + "\n")
+		out.WriteString(strings.TrimRight(strings.Join(cells, gutter), " ") + "\n")
 	}
 	return out.String()
+}
+
+// fittedTable leaves out the dispensable columns, in their order, until the table is within the margin.
+func fittedTable(paint palette, m margin, heading []string, rows [][]string, dispensable ...string) string {
+	all := append([][]string{heading}, rows...)
+	for _, title := range dispensable {
+		if m <= 0 || widthOf(all) <= int(m) {
+			break
+		}
+		column := slices.Index(all[0], title)
+		for i := range all {
+			all[i] = slices.Delete(all[i], column, column+1)
+		}
+	}
+	return table(paint, all[0], all[1:])
+}
+
+func columnWidths(rows [][]string) []int {
+	widths := make([]int, len(rows[0]))
+	for _, cells := range rows {
+		for i, cell := range cells {
+			widths[i] = max(widths[i], lipgloss.Width(cell))
+		}
+	}
+	return widths
+}
+
+func widthOf(rows [][]string) int {
+	total := -len(gutter)
+	for _, width := range columnWidths(rows) {
+		total += len(gutter) + width
+	}
+	return total
 }
 
 func pad(s string, width int) string { return s + strings.Repeat(" ", max(width-lipgloss.Width(s), 0)) }
@@ -41,19 +72,27 @@ func outcomeCell(paint palette, o report.Outcome) string {
 	return paint.in(lookOfOutcome(o).tone, text.Line(string(o)))
 }
 
-func apps(paint palette, all []report.App, when func(time.Time) string) string {
+func apps(paint palette, m margin, all []report.App, when func(time.Time) string) string {
 	var rows [][]string
+	var reasons string
 	for _, app := range all {
 		cells, run := []string{text.Line(app.Namespace), text.Line(app.Name)}, app.Run
 		if app.Unreadable != "" {
-			rows = append(rows, append(cells, "-", "-", "-", paint.in(red, "unreadable"), "-", "-", "-", "-", text.Line(app.Unreadable)))
+			last := text.Line(app.Unreadable)
+			// On a terminal the reason would not fit in its row.
+			if m > 0 {
+				reasons += m.wrap(cells[0]+"/"+cells[1]+": "+last, "  ") + "\n"
+				last = "-"
+			}
+			rows = append(rows, append(cells, "-", "-", "-", paint.in(red, "unreadable"), "-", "-", "-", "-", last))
 			continue
 		}
 		cells = append(cells, strconv.Itoa(run.Revision), strconv.Itoa(app.Members),
 			text.Line(string(run.Operation)), outcomeCell(paint, run.Outcome), when(run.Started), actor(run))
 		rows = append(rows, append(cells, chartCells(app.Sources)...))
 	}
-	return table(paint, []string{"NAMESPACE", "APP", "REVISION", "OBJECTS", "RUN", "OUTCOME", "STARTED", "BY", "CHART", "VERSION", "APP-VERSION"}, rows)
+	heading := []string{"NAMESPACE", "APP", "REVISION", "OBJECTS", "RUN", "OUTCOME", "STARTED", "BY", "CHART", "VERSION", "APP-VERSION"}
+	return join("\n", fittedTable(paint, m, heading, rows, "APP-VERSION", "BY", "OBJECTS", "VERSION", "CHART", "RUN", "STARTED"), reasons)
 }
 
 func verdicts(paint palette, objects []report.Object) string {
