@@ -1,11 +1,15 @@
 package plans_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/settle/settle"
 	"github.com/settle/settle/e2e/internal/scenario"
@@ -234,4 +238,24 @@ func TestResumedPlanFailsIfWhatACompleteStepMadeGoesMeanwhile(t *testing.T) {
 	open()
 	run.Fails(report.CauseVanished, "first")
 	s.StartFrom(inSeries(steps...)).Settles().Did(report.Created, "ConfigMap/first")
+}
+
+// The webhook's backend may be what a later step deploys.
+func TestWebhookThatRefusesTheRecordDoesNotHoldUpTheNextStep(t *testing.T) {
+	s := scenario.New(t)
+	down := apierrors.NewInternalError(errors.New(`failed calling webhook "guard.example.com": failed to call webhook: no endpoints available for service "guard"`))
+	var isDown atomic.Bool
+	proxy := s.Proxy()
+	proxy.Intercept(func(r testcluster.Request) testcluster.Fault {
+		switch {
+		case !r.IsWrite():
+		case strings.Contains(r.Path, "/configmaps/"):
+			isDown.Store(strings.HasSuffix(r.Path, "/guard"))
+		case isDown.Load() && strings.Contains(r.Path, "/secrets/settle.app."):
+			return testcluster.Refuse(down)
+		}
+		return nil
+	})
+	steps := inSeries(applying(s, "guard", scenario.ConfigMap("guard", "x")), applying(s, "backend", scenario.ConfigMap("backend", "x")))
+	s.As(proxy.Config).StartFrom(steps).Settles()
 }

@@ -16,8 +16,8 @@ func applyStep(name string, objects ...manifest.Object) plan.Step {
 	return plan.Step{Name: name, Tasks: []plan.Task{{Name: name, Apply: objects}}}
 }
 
-func deleteStep(name string, objects ...manifest.Object) plan.Step {
-	return plan.Step{Name: name, Tasks: []plan.Task{{Name: name, Delete: objects}}}
+func tidyStep(objects ...manifest.Object) plan.Step {
+	return plan.Step{Name: "tidy", Tasks: []plan.Task{{Name: "tidy", Delete: objects}}}
 }
 
 func inSeries(name string, steps ...plan.Step) *plan.Plan {
@@ -52,7 +52,7 @@ func (s *scene) killedAfter(names ...string) Change {
 
 func TestResume(t *testing.T) {
 	config, job, web := object("ConfigMap/config"), object("Job/migrate"), object("Deployment/web")
-	release := inSeries("deploy", applyStep("config", config), applyStep("migrate", job), deleteStep("tidy", job), applyStep("web", web))
+	release := inSeries("deploy", applyStep("config", config), applyStep("migrate", job), tidyStep(job), applyStep("web", web))
 	killed := func(s *scene) Change {
 		s.input.Plan = release
 		return s.killedAfter("config", "migrate", "tidy")
@@ -131,12 +131,12 @@ func TestResume(t *testing.T) {
 			delete(s.cluster, config.Ref())
 		}},
 		{name: "the step that was cut off may have deleted it", want: "forget ConfigMap/config", set: func(s *scene) {
-			s.input.Plan = inSeries("deploy", applyStep("config", config), applyStep("migrate", job), deleteStep("tidy", config))
+			s.input.Plan = inSeries("deploy", applyStep("config", config), applyStep("migrate", job), tidyStep(config))
 			s.killedAfter("config", "migrate")
 			delete(s.cluster, config.Ref())
 		}},
 		{name: "a step that had not started cannot have", want: "create ConfigMap/config, create Job/migrate, delete ConfigMap/config", set: func(s *scene) {
-			s.input.Plan = inSeries("deploy", applyStep("config", config), applyStep("migrate", job), deleteStep("tidy", config))
+			s.input.Plan = inSeries("deploy", applyStep("config", config), applyStep("migrate", job), tidyStep(config))
 			s.killedAfter("config")
 			delete(s.cluster, config.Ref())
 		}},
@@ -157,7 +157,7 @@ func TestResumeRecordsWhatTheCompleteStepsDid(t *testing.T) {
 	s := newScene()
 	s.input.Plan = inSeries("deploy", applyStep("old", old))
 	s.deployed()
-	s.input.Plan = inSeries("upgrade", applyStep("config", config), deleteStep("tidy", old), applyStep("web", web))
+	s.input.Plan = inSeries("upgrade", applyStep("config", config), tidyStep(old), applyStep("web", web))
 	s.killedAfter("config", "tidy")
 
 	decision, _, err := s.decideFor(must(s.intent()))
