@@ -67,32 +67,36 @@ func TestSourceReachesNothingButItsOwnFiles(t *testing.T) {
 	}
 }
 
-func TestTemplateThatHangsOrHoardsFailsAlone(t *testing.T) {
-	s := controllertest.New(t)
-	s.StartController("--render-memory", "64Mi", "--render-timeout", "20s")
-	const hanging = `{{ range until 1000000 }}{{ $_ := bcrypt "x" }}{{ end }}`
-	for name, actions := range map[string]string{
-		"hanging":  hanging,
-		"mended":   hanging,
-		"hoarding": `{{ $all := list }}{{ range until 400 }}{{ $all = append $all (repeat 1000000 "x") }}{{ end }}`,
-	} {
-		s.SetChart(name, mapTemplate(actions))
+// hanging would take hours, with little memory.
+const hanging = `{{ range until 1000000 }}{{ $_ := bcrypt "x" }}{{ end }}`
+
+func TestTemplateThatHangsOrHoardsHarmsNoOtherApp(t *testing.T) {
+	s := started(t, "--render-memory", "64Mi", "--render-timeout", "1h")
+	s.SetChart("hoarding", mapTemplate(`{{ $all := list }}{{ range until 400 }}{{ $all = append $all (repeat 1000000 "x") }}{{ end }}`))
+	s.CreateApp("hoarding", "")
+	s.AwaitSaying("hoarding", v1alpha1.Stalled, "rendering needs more memory than the limit of 64 MiB")
+
+	for _, name := range []string{"hanging", "mended"} {
+		s.SetChart(name, mapTemplate(hanging))
 		s.CreateApp(name, "")
-		s.AwaitApp(name, func(v1alpha1.AppStatus) bool { return true })
 	}
+	s.AwaitSaying("hanging", v1alpha1.Reconciling, "deploying")
+	s.AwaitSaying("mended", v1alpha1.Reconciling, "deploying")
 	s.Create(scenario.ConfigMap("existing", "looked up"))
 	s.SetChart("healthy", mapTemplate(`{{ (lookup "v1" "ConfigMap" .Release.Namespace "existing").data.value }}`))
 	s.CreateApp("healthy", "")
 	s.AwaitReady("healthy", 1)
 	expectDeployed(t, s, "healthy", "looked up")
-	if isStalled(s.App("hanging").Status) {
-		t.Error("the healthy App waited until a hanging one had failed")
-	}
 
 	s.SetChart("mended", mapTemplate("mended"))
 	s.AwaitReady("mended", 1)
-	s.AwaitSaying("hanging", v1alpha1.Stalled, "rendering took longer than the limit of 20s")
-	s.AwaitSaying("hoarding", v1alpha1.Stalled, "rendering needs more memory than the limit of 64 MiB")
+}
+
+func TestTemplateThatHangsStallsItsApp(t *testing.T) {
+	s := started(t, "--render-timeout", "2s")
+	s.SetChart(app, mapTemplate(hanging))
+	s.CreateApp(app, "")
+	s.AwaitSaying(app, v1alpha1.Stalled, "rendering took longer than the limit of 2s")
 }
 
 func TestASecretsValuesAreMaskedInEarlierRevisions(t *testing.T) {
