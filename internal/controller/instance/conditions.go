@@ -84,7 +84,7 @@ func (u *update) condition(kind string, status metav1.ConditionStatus, reason, m
 		Type:               kind,
 		Status:             status,
 		Reason:             reason,
-		Message:            message,
+		Message:            shown(message),
 		ObservedGeneration: u.ObservedGeneration,
 		LastTransitionTime: metav1.NewTime(u.now),
 	}

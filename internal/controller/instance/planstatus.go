@@ -3,6 +3,7 @@ package instance
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,9 +16,6 @@ const (
 	deployPlan  = "deploy"
 	cleanupPlan = "cleanup"
 )
-
-// maxWarnings bounds the Events of one run. A published package may give a warning for each of its objects.
-const maxWarnings = 5
 
 // deploys reports whether a plan is one of those that bring the whole spec into effect.
 func deploys(plan string) bool { return plan == deployPlan || plan == "update" || plan == "upgrade" }
@@ -109,8 +107,9 @@ func (u *update) take(p progress) {
 	if p.status == before.Status && p.message == before.Message {
 		return
 	}
-	for _, warning := range p.warnings[:min(len(p.warnings), maxWarnings)] {
-		u.tell(corev1.EventTypeWarning, reasonWarning, warning)
+	if len(p.warnings) > 0 {
+		// Events that differ only in their message count as one, so these share one.
+		u.tell(corev1.EventTypeWarning, reasonWarning, strings.Join(p.warnings, "; "))
 	}
 	switch {
 	case p.status == kudo.Complete:

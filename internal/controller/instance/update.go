@@ -28,7 +28,7 @@ func newUpdate(seen *observed) *update {
 }
 
 func (u *update) tell(severity, reason, message string) {
-	u.notices = append(u.notices, notice{severity: severity, reason: reason, message: message})
+	u.notices = append(u.notices, notice{severity: severity, reason: reason, message: shown(message)})
 }
 
 // takeUnjudged shows what keeps the spec from being judged, if anything does.

@@ -14,8 +14,15 @@ import (
 	"github.com/settle/settle/report"
 )
 
-// maxMessage leaves room for a few words more in an Event, which holds 1,024 bytes.
-const maxMessage = 700
+const (
+	// maxShown fits an Event, which holds 1,024 bytes.
+	maxShown = 1000
+	// maxMessage leaves room there for the words around the library's.
+	maxMessage = 700
+)
+
+// shown makes a whole message fit to show. The names in it come from the spec, and may hold anything.
+func shown(message string) string { return text.Cut(text.Line(message), maxShown) }
 
 // inSpecTerms turns the library's remedies, which name Go options, into what the user of an Instance can do.
 var inSpecTerms = strings.NewReplacer(

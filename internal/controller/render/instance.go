@@ -3,9 +3,11 @@ package render
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
+	"regexp"
 	"testing/fstest"
 
 	api "github.com/settle/settle/internal/controller/api/kudo"
@@ -69,7 +71,7 @@ type parameter struct {
 
 // packageFiles returns the folder from which KUDO's client would make this OperatorVersion.
 func packageFiles(spec api.OperatorVersionSpec) (fs.FS, error) {
-	operator, err := json.Marshal(operatorFile{
+	operator, err := asYAML(operatorFile{
 		Name:            spec.Operator.Name,
 		OperatorVersion: spec.Version,
 		AppVersion:      spec.AppVersion,
@@ -91,7 +93,7 @@ func packageFiles(spec api.OperatorVersionSpec) (fs.FS, error) {
 			Enum:      p.Enum,
 		})
 	}
-	params, err := json.Marshal(declared)
+	params, err := asYAML(declared)
 	if err != nil {
 		return nil, err
 	}
@@ -103,4 +105,15 @@ func packageFiles(spec api.OperatorVersionSpec) (fs.FS, error) {
 	files["operator.yaml"] = &fstest.MapFile{Data: operator}
 	files["params.yaml"] = &fstest.MapFile{Data: params}
 	return files, nil
+}
+
+// alteredByYAML matches the characters that JSON leaves as they are, and that YAML refuses or reads as a line break.
+var alteredByYAML = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
+
+// asYAML writes JSON, in which every string is quoted, so that a default such as "on" or "1.10" stays as it is.
+func asYAML(file any) ([]byte, error) {
+	data, err := json.Marshal(file)
+	return alteredByYAML.ReplaceAllFunc(data, func(character []byte) []byte {
+		return fmt.Appendf(nil, `\u%04x`, []rune(string(character))[0])
+	}), err
 }
