@@ -154,6 +154,7 @@ func (i *instance) await(matches func(kudo.InstanceStatus) bool) kudo.InstanceSt
 		now := i.get()
 		if now == nil {
 			i.t.Fatal("the Instance is gone")
+			return false
 		}
 		seen = now.Status
 		isMatched = seen.ObservedGeneration == now.Generation && matches(seen)

@@ -34,7 +34,7 @@ func (s *tenant) valueOf(configMap string) string {
 }
 
 // hasRun asserts how often each plan has done its first step, as in "backup=2 deploy=1". A child's plan reads "db/deploy".
-func (i *instance) hasRun(want string) *instance {
+func (i *instance) hasRun(want string) {
 	i.t.Helper()
 	// Once the watch has told of this one, it has told of all before it.
 	fence := "fence-" + string(uuid.NewUUID())
@@ -63,7 +63,6 @@ func (i *instance) hasRun(want string) *instance {
 	if got := strings.Join(got, " "); got != want {
 		i.t.Errorf("%s has run %q, want %q", i.name, got, want)
 	}
-	return i
 }
 
 // steps returns the statuses of a plan's steps.

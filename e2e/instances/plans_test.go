@@ -133,6 +133,16 @@ func TestPlansRunAsTheNamespacesAccount(t *testing.T) {
 	if s.Get("ResourceQuota/quota") != nil {
 		t.Error("the plan has made what its account may not")
 	}
+
+	// The steps before the denial are not repeated until the permission is there.
+	denied := one.get().Status.Execution.Message
+	one.await(func(s kudo.InstanceStatus) bool {
+		return s.Execution.Status == kudo.Error && s.Execution.Message != denied
+	})
+	one.hasRun("deploy=1")
+	s.Create(`{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: all},
+  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}, subjects: [{kind: ServiceAccount, name: deployer}]}`)
+	one.completes("deploy").hasRun("deploy=2")
 }
 
 func TestChildrenComeFromOperatorVersions(t *testing.T) {

@@ -13,13 +13,12 @@ import (
 )
 
 // isRefused also asserts that no plan's status has changed.
-func (i *instance) isRefused(reason, words string) *instance {
+func (i *instance) isRefused(reason, words string) {
 	i.t.Helper()
 	status := i.says(reason, words)
 	if !meta.IsStatusConditionFalse(status.Conditions, kudo.Accepted) || !equality.Semantic.DeepEqual(status.PlanStatus, i.before.PlanStatus) {
 		i.t.Errorf("after %q, got %+v", words, status)
 	}
-	return i
 }
 
 func TestWhatKUDOsWebhookRefusesChangesNothing(t *testing.T) {

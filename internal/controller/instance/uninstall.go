@@ -118,8 +118,11 @@ func (r *reconciler) runDelete(ctx context.Context, job *deleteJob, a *attempt) 
 	})
 	runs.Measure("Instance", "delete", result)
 	end := a.conclude(result, err)
-	if end.status == kudo.FatalError && !hasFailed(result.Steps) {
-		// Only the plan must not be repeated. Deleting objects again does no harm.
+	// Only the plan must not be repeated. Deleting objects again does no harm.
+	switch planFailed := hasFailed(result.Steps); {
+	case planFailed && runs.IsForbidden(err):
+		end.status = kudo.FatalError
+	case !planFailed && end.status == kudo.FatalError:
 		end.status = kudo.Error
 	}
 	return end

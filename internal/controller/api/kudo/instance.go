@@ -5,7 +5,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// SkipCleanupAnnotation, set to "true", has an Instance uninstalled without its cleanup plan.
+// SkipCleanupAnnotation has an Instance uninstalled without its cleanup plan, if it is "true".
 const SkipCleanupAnnotation = "settle.dev/skip-cleanup"
 
 // Instance runs the plans of an OperatorVersion, as the settle app of the same name and namespace.
