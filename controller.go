@@ -11,6 +11,9 @@ type Controller struct {
 
 // WithController has the client work for a controller's object, which an apply notes in the app's record. For as long as
 // that object exists, other clients' changes to the app are refused. If its spec.suspend is true, only other controllers' are.
+//
+// The client deletes only an app that has this note. As it may serve many tenants, it refuses a source's
+// list of more than 32 MiB, and reads no stored revision of more than 64 MiB.
 func WithController(controller Controller) Option {
 	return func(s *settings) { s.controller = record.Controller(controller) }
 }

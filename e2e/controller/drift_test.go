@@ -100,3 +100,17 @@ subjects: [{kind: ServiceAccount, name: blind, namespace: ` + s.Namespace + `}]`
 	s.Delete("ConfigMap/settings")
 	s.Eventually(func() bool { return valueOf(s, "settings") == "2" })
 }
+
+func TestALostRevisionIsReportedAndNotRenderedAgain(t *testing.T) {
+	s := deployed(t, "", scenario.ConfigMap("settings", "1"))
+	for _, secret := range s.List("Secret") {
+		if strings.HasPrefix(secret.GetName(), "settle.blob.") {
+			s.Delete("Secret/" + secret.GetName())
+		}
+	}
+	s.Edit("rival", "ConfigMap/settings", "data: {value: theirs}")
+	now := s.AwaitApp(app, func(now v1alpha1.AppStatus) bool { return len(now.Warnings) > 0 })
+	if !strings.Contains(now.Warnings[0], "drift cannot be looked for") || valueOf(s, "settings") != "theirs" {
+		t.Errorf("the status is %+v", now)
+	}
+}

@@ -1,9 +1,12 @@
 package controller_test
 
 import (
+	"errors"
 	"net/http"
 	"strings"
 	"testing"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/settle/settle/e2e/internal/controllertest"
 	"github.com/settle/settle/e2e/internal/scenario"
@@ -141,5 +144,28 @@ func TestAMissingPermissionIsRetriedWithoutRepeatingHooks(t *testing.T) {
 	s.Create(`{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: all},
   roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin},
   subjects: [{kind: ServiceAccount, name: deployer, namespace: ` + s.Namespace + `}]}`)
+	s.AwaitReady(app, 1)
+}
+
+func TestAWebhookThatIsDownIsRetriedWithoutRepeatingHooks(t *testing.T) {
+	s := controllertest.New(t)
+	controller := s.StartController()
+	down := apierrors.NewInternalError(errors.New(`failed calling webhook "policy.example.test": failed to call webhook: connection refused`))
+	s.Proxy.Intercept(func(r testcluster.Request) testcluster.Fault {
+		if r.Method == http.MethodPatch && strings.HasSuffix(r.Path, "/configmaps/settings") {
+			return testcluster.Refuse(down)
+		}
+		return nil
+	})
+	s.SetSource(app, manifests(scenario.Annotated(scenario.ConfigMap("hook", "1"), "helm.sh/hook", "pre-install"), scenario.ConfigMap("settings", "1")))
+	s.CreateApp(app, "timeout: 8s")
+	awaitRetry(t, s)
+	first := uidOf(t, s, "ConfigMap/hook")
+	s.Eventually(func() bool { return strings.Count(controller.Log(), "run ended") >= 3 })
+	awaitRetry(t, s)
+	if uidOf(t, s, "ConfigMap/hook") != first {
+		t.Error("the hook ran again")
+	}
+	s.Proxy.Intercept(nil)
 	s.AwaitReady(app, 1)
 }

@@ -2,6 +2,7 @@ package controller_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -156,4 +157,27 @@ func TestATenantCannotReachAnotherNamespace(t *testing.T) {
 	if s.Get("ConfigMap/copy") != nil || other.Get("ConfigMap/planted") != nil {
 		t.Error("an object was written")
 	}
+}
+
+func TestAnAppDeletesOnlyWhatItHasDeployed(t *testing.T) {
+	s := started(t)
+	s.Apply(scenario.ConfigMap("settings", "by hand")).Settles()
+	s.SetSource(app, manifests("kind: [not closed"))
+	s.CreateApp(app, "deletionPolicy: Delete")
+	s.AwaitSaying(app, v1alpha1.Stalled, "app.yaml")
+	s.Delete(appRef)
+	s.Eventually(func() bool { return s.App(app) == nil })
+	if valueOf(s, "settings") != "by hand" {
+		t.Error("the app of the same name was deleted")
+	}
+}
+
+func TestALookupOfTooMuchFailsOnlyItsApp(t *testing.T) {
+	s := started(t)
+	for i := range 26 {
+		s.Create(scenario.Secret(fmt.Sprint("large-", i), strings.Repeat("x", 1_000_000)))
+	}
+	s.SetChart(app, scenario.ConfigMap("count", "{{ len (lookup `v1` `Secret` .Release.Namespace ``).items }}"))
+	s.CreateApp(app, "")
+	s.AwaitSaying(app, v1alpha1.Stalled, "over the limit of 32 MiB")
 }

@@ -166,3 +166,17 @@ func TestTheServerRefusesASpecThatCannotWork(t *testing.T) {
 		}
 	}
 }
+
+func TestAStatusThatSomeoneElseWritesIsPutRight(t *testing.T) {
+	s := deployed(t, "", scenario.ConfigMap("settings", "1"))
+	s.SetStatus(appRef, "{conditions: null, applied: {revision: 9}}")
+	s.AwaitReady(app, 1)
+}
+
+func TestEachTroubleHasItsOwnEvent(t *testing.T) {
+	s := started(t)
+	s.SetSource(app, manifests(scenario.Deployment("first", "missing"), scenario.Deployment("second", "missing")))
+	s.CreateApp(app, "")
+	s.AwaitEvent(app, "/first: ")
+	s.AwaitEvent(app, "/second: ")
+}

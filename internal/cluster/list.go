@@ -29,6 +29,8 @@ type Scope struct {
 	MetadataOnly   bool
 	// MayBeDown makes a list give up soon on an error that [IsKindDown].
 	MayBeDown bool
+	// MaxBytes, if set, bounds a list, which is then read in one request.
+	MaxBytes int
 }
 
 // Scope returns the scope of this one object. The server reads it by key, however many others there are.
@@ -58,6 +60,11 @@ type List struct {
 
 // List reads every page of the scope's present state.
 func (s *Session) List(ctx context.Context, scope Scope) (List, error) {
+	if scope.MaxBytes > 0 {
+		r := scope.request("PartialObjectMetadataList")
+		r.MaxBytes = scope.MaxBytes
+		return s.list(ctx, scope, r)
+	}
 	var all List
 	for limit := PageSize; ; {
 		page, err := s.Page(ctx, scope, limit, all.Continue)

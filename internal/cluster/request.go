@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -23,6 +24,9 @@ const (
 	maxErrorBytes = 1 << 20
 )
 
+// ErrTooMuch is for an answer that is longer than its request allows.
+var ErrTooMuch = errors.New("the answer is too long")
+
 // Request is one call to the server.
 type Request struct {
 	Method, Path        string
@@ -30,6 +34,8 @@ type Request struct {
 	Accept, ContentType string
 	Body                []byte
 
+	// MaxBytes, if set, bounds the answer. A longer one is [ErrTooMuch].
+	MaxBytes int
 	// Urgent requests, which keep the lock, neither queue nor ask the guard.
 	Urgent bool
 	// GiveUp picks errors that are not to be retried, though they would be otherwise.
@@ -73,8 +79,13 @@ func (s *Session) attempt(ctx context.Context, r Request) (Response, error) {
 	}
 	defer func() { _ = response.Body.Close() }()
 	body := bytes.NewBuffer(make([]byte, 0, min(max(response.ContentLength, 0), maxErrorBytes)+bytes.MinRead))
-	if _, err := body.ReadFrom(response.Body); err != nil {
+	limit := cmp.Or(int64(r.MaxBytes), math.MaxInt64-1)
+	size, err := body.ReadFrom(io.LimitReader(response.Body, limit+1))
+	if err != nil {
 		return Response{}, s.connectionError(err)
+	}
+	if size > limit {
+		return Response{}, ErrTooMuch
 	}
 	return Response{Code: response.StatusCode, Body: body.Bytes()}, nil
 }

@@ -84,15 +84,16 @@ func setUp(ctx context.Context, m manager.Manager, o Options) error {
 		return err
 	}
 	apps := &app.Reconciler{
-		Client:   m.GetClient(),
-		Events:   m.GetEventRecorder(Name),
-		Accounts: accounts,
-		Watches:  tenant.NewWatches(accounts),
-		Renderer: render.NewPool(render.Limits{Memory: o.RenderMemory.Value(), Time: o.RenderTimeout}),
-		Fetcher:  &remote.Fetcher{Hosts: hosts},
-		Runs:     runs.NewRunner(o.Concurrency),
-		Reads:    runs.NewRunner(o.Concurrency),
-		Shard:    runs.Shard(o.Shard),
+		Client:    m.GetClient(),
+		Events:    m.GetEventRecorder(Name),
+		Accounts:  accounts,
+		Watches:   tenant.NewWatches(accounts),
+		Renderer:  render.NewPool(render.Limits{Memory: o.RenderMemory.Value(), Time: o.RenderTimeout}),
+		Fetcher:   &remote.Fetcher{Hosts: hosts},
+		Runs:      runs.NewRunner(o.Concurrency),
+		Reads:     runs.NewRunner(o.Concurrency),
+		Downloads: runs.NewRunner(o.Concurrency),
+		Shard:     runs.Shard(o.Shard),
 	}
 	if o.KUDOServiceAccount != "" {
 		err := instance.SetUp(ctx, m, instance.Options{
@@ -112,6 +113,7 @@ func setUp(ctx context.Context, m manager.Manager, o Options) error {
 		m.Add(apps.Renderer),
 		m.Add(apps.Runs),
 		m.Add(apps.Reads),
+		m.Add(apps.Downloads),
 		apps.SetUp(ctx, m),
 		m.AddHealthzCheck("ping", healthz.Ping),
 		m.AddReadyzCheck("cache", hasSynced(m.GetCache())))

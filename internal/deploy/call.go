@@ -102,6 +102,9 @@ func newCallWith(o Options, j *journal.Journal) *call {
 	if o.App.Name != "" {
 		c.store = record.NewStore(c.session, o.App)
 		c.store.OnRead = c.hideRecorded
+		if o.Controller != (record.Controller{}) {
+			c.store.MaxUnpacked = mostUnpackedRecord
+		}
 	}
 	return c
 }

@@ -12,6 +12,15 @@ import (
 	"github.com/settle/settle/internal/record"
 )
 
+// A controller's process serves many tenants, so it holds less of any one's data than a command would.
+const (
+	mostLookedUp       = 32 << 20
+	mostUnpackedRecord = 64 << 20
+)
+
+// errNotItsOwn keeps a controller from deleting an app that only has the name of its object.
+var errNotItsOwn = fault.Refusef("the app was not deployed for this controller's object")
+
 // checkController refuses to change an app that a controller keeps deployed, as that would undo the change.
 // It asks the controller's object, so a mark that has outlived the object does no harm.
 func (c *call) checkController(ctx context.Context, p *proposal) error {

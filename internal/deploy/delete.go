@@ -35,6 +35,9 @@ func (c *call) deleteApp(ctx context.Context, reviewed review) error {
 		return e.deleteWithoutHome(ctx)
 	case (unreadable || errors.Is(err, fault.ErrNoApp)) && c.isDeletingHome(ctx):
 		return c.endWithHome(ctx)
+	case errors.Is(err, errNotItsOwn):
+		c.warnf("app %s was not deployed by %s, so nothing was deleted", c.App, c.Controller)
+		return nil
 	case errors.Is(err, fault.ErrNoApp):
 		c.warnf("there is no app %q in namespace %s, so nothing was deleted", c.App.Name, c.App.Namespace)
 		return c.clearStaleLock(ctx)
@@ -60,6 +63,9 @@ func (c *call) proposeDeletion(ctx context.Context, reviewed review) (*proposal,
 		}
 		if !r.Exists() {
 			return change.Intent{}, change.NoApp(c.App)
+		}
+		if c.Controller != (record.Controller{}) && !r.Controller.Is(c.Controller) {
+			return change.Intent{}, errNotItsOwn
 		}
 		stored, err := c.lastSnapshot(ctx, r)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/settle/settle/internal/change"
 	"github.com/settle/settle/internal/cluster"
+	"github.com/settle/settle/internal/fault"
 	"github.com/settle/settle/internal/policy"
 	"github.com/settle/settle/internal/record"
 	"github.com/settle/settle/internal/takeover"
@@ -164,7 +166,14 @@ func (v *view) list(ctx context.Context, kind schema.GroupVersionKind, namespace
 	if !served {
 		return nil, err
 	}
-	list, err := v.session.List(ctx, cluster.Scope{Resource: resource, Namespace: namespace, Labels: labels})
+	scope := cluster.Scope{Resource: resource, Namespace: namespace, Labels: labels}
+	if v.Controller != (record.Controller{}) {
+		scope.MaxBytes = mostLookedUp
+	}
+	list, err := v.session.List(ctx, scope)
+	if errors.Is(err, cluster.ErrTooMuch) {
+		err = fault.Refusef("the list of %s is over the limit of %d MiB: look objects up by name", resource.Name(), mostLookedUp>>20)
+	}
 	if apierrors.IsNotFound(err) {
 		return nil, nil
 	}

@@ -139,12 +139,12 @@ func compress(data []byte) []byte {
 }
 
 // unpack decodes compressed JSON into value, and returns the JSON.
-func unpack(packed []byte, value any) ([]byte, error) {
+func (s *Store) unpack(packed []byte, value any) ([]byte, error) {
 	reader, err := gzip.NewReader(bytes.NewReader(packed))
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(io.LimitReader(reader, maxUnpacked))
+	data, err := io.ReadAll(io.LimitReader(reader, s.MaxUnpacked))
 	if err != nil {
 		return nil, err
 	}

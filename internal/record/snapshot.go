@@ -105,7 +105,7 @@ func (s *Store) ReadSnapshot(ctx context.Context, revision Revision) (Snapshot, 
 	var snapshot Snapshot
 	packed, err := s.readBlob(ctx, revision.Blob)
 	if err == nil {
-		if _, damage := unpack(packed, &snapshot); damage != nil {
+		if _, damage := s.unpack(packed, &snapshot); damage != nil {
 			err = ErrNoSnapshot
 		}
 	}

@@ -23,13 +23,15 @@ type Store struct {
 	locker
 	// OnRead, if set, is shown each record that is read, before the reader has it.
 	OnRead func(*Record)
+	// MaxUnpacked bounds the JSON of the record's contents, and of a revision. More counts as damage.
+	MaxUnpacked int64
 	// giveUp is that of the store's writes, as in [cluster.Request].
 	giveUp func(error) bool
 }
 
 // NewStore makes no request.
 func NewStore(session *cluster.Session, app App) *Store {
-	return &Store{App: app, locker: locker{
+	return &Store{App: app, MaxUnpacked: maxUnpacked, locker: locker{
 		Actor:   Who(),
 		session: session,
 		leaseAt: app.Lease(),
@@ -73,7 +75,7 @@ func (s *Store) open(ctx context.Context, secret *corev1.Secret) (*Record, error
 			return nil, err
 		}
 	}
-	r.stored.contents, err = unpack(packed, &r.Contents)
+	r.stored.contents, err = s.unpack(packed, &r.Contents)
 	if err != nil {
 		return nil, damaged(secret, err)
 	}

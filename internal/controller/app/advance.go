@@ -43,6 +43,7 @@ func (r *Reconciler) advance(ctx context.Context, app *v1alpha1.App, s *state) (
 	s.takeRequest(app)
 	s.status.ObservedInputs = s.input.observed
 	inTheWay, err := r.takeStep(ctx, app, s)
+	s.dropContent()
 	if s.input.obstacle != nil {
 		return s.input.obstacle, err
 	}
@@ -70,9 +71,6 @@ func (r *Reconciler) takeStep(ctx context.Context, app *v1alpha1.App, s *state) 
 		// The new input is being read once more, and the last outcome is not about it.
 		return &obstacle{reason: reasonProgressing, message: "reading the source", weight: brief}, nil
 	}
-	if outcome := s.status.Attempted.Outcome; outcome == v1alpha1.Settled || outcome == v1alpha1.Failed {
-		s.input.content = nil
-	}
 	return nil, nil
 }
 
@@ -96,6 +94,9 @@ func (r *Reconciler) deployIfAble(ctx context.Context, app *v1alpha1.App, s *sta
 	}
 	if s.input.content == nil {
 		r.startRead(app, s, inputReader{})
+		if s.input.digest == s.status.Attempted.Digest {
+			return nil, nil
+		}
 		return &obstacle{reason: reasonProgressing, message: "reading the source", weight: waiting}, nil
 	}
 	if err := r.syncFinalizer(ctx, app, true); err != nil {
@@ -118,6 +119,7 @@ func (s *state) takeRequest(app *v1alpha1.App) {
 // makeDue has the current input deployed, whatever became of it before.
 func (s *state) makeDue() {
 	s.cancelWork()
+	s.mustRecall = false
 	s.status.Attempted.Outcome = v1alpha1.Pending
 	s.status.Attempted.Reason = reasonProgressing
 	s.status.Attempted.Message = "a run is due"

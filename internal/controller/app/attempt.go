@@ -41,7 +41,6 @@ func (s *state) endAttempt(ctx context.Context, result *settle.Result, err error
 	attempt := &s.status.Attempted
 	attempt.Revision.Revision = result.Revision
 	s.showResult(result, err)
-	s.wasForbidden = runs.IsForbidden(err)
 	switch {
 	case err == nil:
 		s.status.Applied = attempt.Revision
@@ -51,6 +50,9 @@ func (s *state) endAttempt(ctx context.Context, result *settle.Result, err error
 		s.backOff()
 	default:
 		attempt.Outcome = v1alpha1.Failed
+		if errors.Is(err, settle.ErrTimeout) {
+			attempt.Message += "; to try again, with a longer spec.timeout if need be, set the annotation " + v1alpha1.RequestAnnotation
+		}
 	}
 	log.FromContext(ctx).Info("run ended", "outcome", attempt.Outcome, "revision", result.Revision, "took", result.Took.String(), "message", attempt.Message)
 }

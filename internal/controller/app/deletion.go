@@ -15,7 +15,6 @@ import (
 )
 
 const (
-	finalizer = "settle.dev/delete"
 	// deletion stands in the status for the digest of an input, so that a delete fails and is retried as a deploy is.
 	deletion = "deletion"
 	wayOut   = "; to leave the objects, set spec.deletionPolicy to Orphan"
@@ -34,18 +33,14 @@ func (r *Reconciler) syncFinalizer(ctx context.Context, app *v1alpha1.App, hasRu
 
 func (r *Reconciler) patchFinalizer(ctx context.Context, app *v1alpha1.App, change func(client.Object, string) bool) error {
 	// Background work may be reading the App, so the answer goes into a copy.
-	changed := app.DeepCopy()
-	if !change(changed, finalizer) {
-		return nil
-	}
-	return r.Client.Patch(ctx, changed, client.MergeFromWithOptions(app, client.MergeFromWithOptimisticLock{}))
+	return runs.EditFinalizer(ctx, r.Client, app.DeepCopy(), change)
 }
 
 // advanceDeletion is advance for an App that is being deleted.
 func (r *Reconciler) advanceDeletion(ctx context.Context, app *v1alpha1.App, s *state) (*obstacle, error) {
 	s.stopWatching()
 	isDeleted := s.status.Attempted.Digest == deletion && s.status.Attempted.Outcome == v1alpha1.Settled
-	if isDeleted || app.Spec.DeletionPolicy != v1alpha1.Delete || !controllerutil.ContainsFinalizer(app, finalizer) {
+	if isDeleted || app.Spec.DeletionPolicy != v1alpha1.Delete || !controllerutil.ContainsFinalizer(app, runs.Finalizer) {
 		return r.release(ctx, app, s, "")
 	}
 	if app.Spec.Suspend {

@@ -16,9 +16,9 @@ import (
 
 // startDeploy deploys the current input in the background.
 func (r *Reconciler) startDeploy(ctx context.Context, app *v1alpha1.App, s *state) {
-	// A controller that died may have got further than its status says.
-	mayHaveEnded := !s.hasDeployed && s.status.Attempted.Outcome != v1alpha1.Pending && s.status.Attempted.Outcome != v1alpha1.Retrying
-	s.hasDeployed = true
+	last := s.status.Attempted
+	mayHaveEnded := s.mustRecall
+	wasBlocked := last.Outcome == v1alpha1.Retrying && last.Digest == s.input.digest && runs.IsBlock(status.Cause(last.Reason))
 	s.beginAttempt(v1alpha1.Revision{Digest: s.input.digest, Source: s.input.source}, "deploying")
 	log.FromContext(ctx).V(1).Info("deploying", "digest", s.input.digest)
 
@@ -30,10 +30,9 @@ func (r *Reconciler) startDeploy(ctx context.Context, app *v1alpha1.App, s *stat
 		AllowEmpty:        app.Spec.AllowEmpty,
 		AllowDataLoss:     app.Spec.AllowDataLoss,
 		RollbackOnFailure: app.Spec.RollbackOnFailure,
-		// This keeps the hooks from running again while a later object is still forbidden.
-		Preflight:   s.wasForbidden,
-		Decrypter:   &settle.Decrypter{Disabled: true},
-		Description: describeRun(app, s.status),
+		Preflight:         wasBlocked,
+		Decrypter:         &settle.Decrypter{Disabled: true},
+		Description:       describeRun(app, s.status),
 	}
 	members := s.members
 	p := r.newProgress(s)
@@ -63,6 +62,7 @@ func (r *Reconciler) startDeploy(ctx context.Context, app *v1alpha1.App, s *stat
 		runs.Measure(kind, "deploy", result)
 		return err
 	}, func(ctx context.Context, err error) {
+		s.mustRecall = s.mustRecall && result == nil
 		s.endAttempt(ctx, result, err)
 		s.drift.knowsMembers = err == nil && !isRecalled
 		var lasting []manifest.Ref
@@ -74,14 +74,8 @@ func (r *Reconciler) startDeploy(ctx context.Context, app *v1alpha1.App, s *stat
 	})
 }
 
-// clientFor returns a client that acts as the App's account, and has its mark put on the record.
 func (r *Reconciler) clientFor(app *v1alpha1.App) (*settle.Client, error) {
-	clients, err := r.Accounts.Clients(accountOf(app))
-	if err != nil {
-		return nil, err
-	}
-	controller := settle.Controller{APIVersion: v1alpha1.GroupVersion.String(), Kind: kind, Name: app.Name}
-	return clients.Settle.With(settle.WithController(controller)), nil
+	return r.Accounts.Deployer(accountOf(app), v1alpha1.GroupVersion.WithKind(kind), app.Name)
 }
 
 func patienceOf(app *v1alpha1.App) settle.Patience {

@@ -20,6 +20,9 @@ import (
 const (
 	// editsTogether lets one look serve a burst of edits.
 	editsTogether = 200 * time.Millisecond
+	// Some objects are edited all the time, and harmlessly. After this many looks in a row have found nothing, the controller rests between them.
+	freeLooks   = 5
+	longestRest = 30 * time.Second
 	// fightEnds is how long a repair must last for the next to be made at once. It is longer than the longest back-off.
 	fightEnds = 10 * time.Minute
 )
@@ -31,6 +34,7 @@ type drift struct {
 	// knowsMembers is false until the objects are being watched.
 	knowsMembers bool
 	lookedAt     time.Time
+	vainLooks    int
 	// repairs counts those that have followed each other closely, as when another controller keeps undoing them.
 	repairs    int
 	repairedAt time.Time
@@ -99,11 +103,13 @@ func findDrift(ctx context.Context, client *settle.Client, app string) (finding,
 }
 
 func (s *state) takeFinding(ctx context.Context, found finding, err error) {
+	if time.Since(s.drift.lookedAt) > 2*longestRest {
+		s.drift.vainLooks = 0
+	}
 	s.drift.lookedAt = time.Now()
 	s.drift.knowsMembers = err == nil
 	switch {
-	case found.isReplaced || errors.Is(err, settle.ErrRefused):
-		// A refusal says that the record or its revision is lost, which a deploy mends.
+	case found.isReplaced || errors.Is(err, settle.ErrNoApp):
 		s.makeDue()
 	case err != nil:
 		// The App is not known to have drifted, so it stays Ready.
@@ -114,6 +120,10 @@ func (s *state) takeFinding(ctx context.Context, found finding, err error) {
 		log.FromContext(ctx).Info("drift", "message", s.status.Attempted.Message)
 	default:
 		s.failures = 0
+		s.drift.vainLooks++
+		if beyond := s.drift.vainLooks - freeLooks; beyond > 0 {
+			s.retryAt = time.Now().Add(min(runs.Backoff(beyond), longestRest))
+		}
 		if len(s.status.Warnings) > 0 && strings.HasPrefix(s.status.Warnings[0], cannotLook) {
 			s.status.Warnings = nil
 		}
@@ -124,6 +134,7 @@ const cannotLook = "drift cannot be looked for: "
 
 // noteDrift puts the repair off for longer each time that the last one has not lasted.
 func (s *state) noteDrift(message string) {
+	s.drift.vainLooks = 0
 	if time.Since(s.drift.repairedAt) > fightEnds {
 		s.drift.repairs = 0
 	}

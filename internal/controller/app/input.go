@@ -30,7 +30,7 @@ type input struct {
 	// observed are the ConfigMaps and Secrets that were read, also by a read that failed.
 	observed []v1alpha1.Input
 	download download
-	// content is dropped once it has been deployed, as a thousand Apps would otherwise keep their charts in memory.
+	// content is nil once it has been dropped, as a thousand Apps cannot all keep their charts in memory.
 	content *content
 
 	// obstacle says why there is no input. Failures counts the reads in a row that trying again may mend.
@@ -49,6 +49,17 @@ type content struct {
 	job render.Job
 	// artifact is Flux's, which is downloaded only by a run that needs it.
 	artifact *fluxArtifact
+}
+
+func (c *content) size() int {
+	size := len(c.job.Data)
+	for _, file := range c.job.Files {
+		size += len(file)
+	}
+	for _, values := range c.job.Values {
+		size += len(values.Data)
+	}
+	return size
 }
 
 // digested is what the digest of an input covers.

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -66,8 +67,12 @@ func (r *Reconciler) sourceOf(c *content) source.Source {
 	}
 	return source.Func(func(ctx context.Context, target source.Target) (source.Input, error) {
 		fetched, err := r.Fetcher.FetchDigest(ctx, c.artifact.URL, c.artifact.Digest)
-		if err != nil {
+		if errors.Is(err, source.ErrUnavailable) {
 			return source.Input{}, err
+		}
+		if err != nil {
+			// Flux or the operator must mend this, as by allowing the host, and the input stays the same.
+			return source.Input{}, fmt.Errorf("%w: %w", source.ErrUnavailable, err)
 		}
 		job := c.job
 		job.Data = fetched.Data

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/settle/settle/internal/controller/api/v1alpha1"
+	"github.com/settle/settle/internal/controller/runs"
 	"github.com/settle/settle/internal/text"
 )
 
@@ -76,7 +77,7 @@ func (r *Reconciler) goesFirst(ctx context.Context, app *v1alpha1.App) string {
 	}
 	var names []string
 	for _, dependant := range r.appsNaming(ctx, byNeed, app) {
-		if dependant.DeletionTimestamp != nil && controllerutil.ContainsFinalizer(&dependant, finalizer) {
+		if dependant.DeletionTimestamp != nil && controllerutil.ContainsFinalizer(&dependant, runs.Finalizer) {
 			names = append(names, dependant.Name)
 		}
 	}

@@ -12,6 +12,8 @@ const (
 	defaultInterval = 10 * time.Minute
 	// readTimeout bounds the reading of one input, with its download.
 	readTimeout = 2 * time.Minute
+	// mostKept bounds the content that an App keeps while it waits for a need or a retry.
+	mostKept = 128 << 10
 )
 
 // version is all of an App that a read of its input depends on.
@@ -74,7 +76,11 @@ func (r *Reconciler) startRead(app *v1alpha1.App, s *state, reader inputReader) 
 	reader.fetcher = r.Fetcher
 	reader.namespace = app.Namespace
 	reader.spec = app.Spec
-	started.run = r.Reads.Go(app.Namespace, func(ctx context.Context, _ *runs.Turn) error {
+	runner := r.Reads
+	if app.Spec.Source.URL != "" && !reader.isFresh {
+		runner = r.Downloads
+	}
+	started.run = runner.Go(app.Namespace, func(ctx context.Context, _ *runs.Turn) error {
 		ctx, cancel := context.WithTimeout(ctx, readTimeout)
 		defer cancel()
 		clients, err := r.Accounts.Clients(accountOf(app))
@@ -105,6 +111,15 @@ func (s *state) finishRead() {
 	found.readAt = time.Now()
 	s.input = found
 	s.read = nil
+}
+
+// dropContent frees the content of an input that has had its verdict, and of any that is large. A run keeps its own.
+func (s *state) dropContent() {
+	outcome := s.status.Attempted.Outcome
+	isDone := s.input.digest == s.status.Attempted.Digest && (outcome == v1alpha1.Settled || outcome == v1alpha1.Failed)
+	if s.input.content != nil && (isDone || s.read == nil && s.input.content.size() > mostKept) {
+		s.input.content = nil
+	}
 }
 
 func (s *state) cancelRead() {

@@ -3,12 +3,11 @@ package app
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/settle/settle"
 	"github.com/settle/settle/internal/controller/api/v1alpha1"
+	"github.com/settle/settle/internal/controller/runs"
 	"github.com/settle/settle/report"
 )
 
@@ -21,41 +20,30 @@ func describeRun(app *v1alpha1.App, status v1alpha1.AppStatus) string {
 // recall returns the result and the error of the run with this description, if that was the app's last and came to a verdict.
 // So a controller that died before it could write the status does not repeat the hooks of a failed input.
 func recall(ctx context.Context, client *settle.Client, app, description string) (*settle.Result, error) {
-	history, err := client.History(ctx, settle.HistoryOptions{App: app})
-	if errors.Is(err, settle.ErrNoApp) {
-		return nil, nil
-	}
+	attempts, err := runs.Attempts(ctx, client, app)
 	if err != nil {
 		return nil, err
 	}
-	result := lastVerdict(history, description)
+	result := lastVerdict(attempts, description)
 	if result == nil || result.Outcome == report.Settled {
 		return result, nil
 	}
 	return result, &settle.Error{Outcome: result.Outcome, Failures: result.Failures}
 }
 
-// lastVerdict returns nil unless the last run has this description, and either settled or failed for good.
-func lastVerdict(history []report.Revision, description string) *settle.Result {
-	var attempts []report.Attempt
-	for _, revision := range history {
-		if revision.Details != nil {
-			attempts = append(attempts, revision.Details.Attempts...)
-		}
-	}
+// lastVerdict returns nil unless the latest run has this description, and either settled or failed for good.
+func lastVerdict(attempts []report.Attempt, description string) *settle.Result {
 	var rolledBackTo int
-	if n := len(attempts); n > 0 && attempts[n-1].Operation == report.Rollback && attempts[n-1].Outcome == report.Settled {
-		rolledBackTo = attempts[n-1].Revision
-		attempts = attempts[:n-1]
+	if len(attempts) > 0 && attempts[0].Operation == report.Rollback && attempts[0].Outcome == report.Settled {
+		rolledBackTo = attempts[0].Revision
+		attempts = attempts[1:]
 	}
 	if len(attempts) == 0 {
 		return nil
 	}
-	last := attempts[len(attempts)-1]
-	isUnreachable := slices.ContainsFunc(last.Failures, func(f *report.Failure) bool { return f.Cause == report.CauseUnreachable })
-	hasFailed := last.Outcome == report.Failed && len(last.Failures) > 0 && !isUnreachable
+	last := attempts[0]
 	hasSettled := last.Outcome == report.Settled && rolledBackTo == 0
-	if last.Description != description || !hasFailed && !hasSettled {
+	if last.Description != description || !hasSettled && runs.LastingFailure(last) == nil {
 		return nil
 	}
 	return &settle.Result{Outcome: last.Outcome, Revision: last.Revision, Failures: last.Failures, RolledBackTo: rolledBackTo}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/settle/settle/report"
@@ -8,30 +9,32 @@ import (
 )
 
 func TestLastVerdict(t *testing.T) {
-	run := func(operation report.Operation, description string, outcome report.Outcome, causes ...status.Cause) report.Revision {
+	run := func(operation report.Operation, description string, outcome report.Outcome, causes ...status.Cause) report.Attempt {
 		attempt := report.Attempt{Run: report.Run{Operation: operation, Outcome: outcome, Revision: 7}, Description: description}
 		for _, cause := range causes {
 			attempt.Failures = append(attempt.Failures, &report.Failure{Trouble: status.Trouble{Cause: cause}})
 		}
-		return report.Revision{Details: &report.RevisionDetails{Attempts: []report.Attempt{attempt}}}
+		return attempt
 	}
 	failed := run(report.Apply, "mine", report.Failed, report.CauseRejected)
 	settled := run(report.Apply, "mine", report.Settled)
 	for name, c := range map[string]struct {
-		history []report.Revision
+		history []report.Attempt
 		want    report.Outcome
 	}{
-		"no details":             {[]report.Revision{{}}, ""},
-		"settled":                {[]report.Revision{settled}, report.Settled},
-		"failed":                 {[]report.Revision{failed}, report.Failed},
-		"failed and rolled back": {[]report.Revision{failed, run(report.Rollback, "", report.Settled)}, report.Failed},
-		"a rollback cut off":     {[]report.Revision{failed, run(report.Rollback, "", report.Abandoned)}, ""},
-		"rolled back by hand":    {[]report.Revision{settled, run(report.Rollback, "", report.Settled)}, ""},
-		"another input since":    {[]report.Revision{failed, run(report.Apply, "other", report.Settled)}, ""},
-		"cut off":                {[]report.Revision{run(report.Apply, "mine", report.Abandoned)}, ""},
-		"an outage":              {[]report.Revision{run(report.Apply, "mine", report.Failed, report.CauseUnreachable)}, ""},
+		"no run":                 {nil, ""},
+		"settled":                {[]report.Attempt{settled}, report.Settled},
+		"failed":                 {[]report.Attempt{failed}, report.Failed},
+		"failed and rolled back": {[]report.Attempt{failed, run(report.Rollback, "", report.Settled)}, report.Failed},
+		"a rollback cut off":     {[]report.Attempt{failed, run(report.Rollback, "", report.Abandoned)}, ""},
+		"rolled back by hand":    {[]report.Attempt{settled, run(report.Rollback, "", report.Settled)}, ""},
+		"another input since":    {[]report.Attempt{failed, run(report.Apply, "other", report.Settled)}, ""},
+		"timed out":              {[]report.Attempt{run(report.Apply, "mine", report.TimedOut, report.CauseNotReady)}, report.TimedOut},
+		"cut off":                {[]report.Attempt{run(report.Apply, "mine", report.Abandoned)}, ""},
+		"an outage":              {[]report.Attempt{run(report.Apply, "mine", report.Failed, report.CauseUnreachable)}, ""},
 	} {
 		var got report.Outcome
+		slices.Reverse(c.history)
 		if result := lastVerdict(c.history, "mine"); result != nil {
 			got = result.Outcome
 		}

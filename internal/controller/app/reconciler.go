@@ -46,9 +46,10 @@ type Reconciler struct {
 	Watches  *tenant.Watches
 	Renderer *render.Pool
 	Fetcher  *remote.Fetcher
-	// Runs change the cluster. Reads get inputs, and have turns of their own so that a new input is seen at once.
-	Runs, Reads *runs.Runner
-	Shard       runs.Shard
+	// Runs change the cluster. Reads get inputs from it and Downloads from elsewhere, each
+	// with turns of its own, so that a new ConfigMap is seen at once however slow the rest is.
+	Runs, Reads, Downloads *runs.Runner
+	Shard                  runs.Shard
 
 	trigger runs.Trigger
 

@@ -21,9 +21,11 @@ type state struct {
 
 	// status is the one to write. It counts in place of the cache's, which can be older than the last write,
 	// and would then have a failed input run again.
-	status    v1alpha1.AppStatus
-	written   v1alpha1.AppStatus
-	writtenAt time.Time
+	status v1alpha1.AppStatus
+	// written is the status that the server is known to have had last, at writtenVersion of the App.
+	written        v1alpha1.AppStatus
+	writtenVersion string
+	writtenAt      time.Time
 	// isReady is for the Apps that need this one.
 	isReady atomic.Bool
 
@@ -37,13 +39,11 @@ type state struct {
 	inputChanged atomic.Bool
 
 	work *work
-	// hasDeployed says that this process has deployed the App before, and so knows how that went.
-	hasDeployed bool
+	// mustRecall says that an earlier controller may have got further than the status says.
+	mustRecall bool
 	// failures counts those in a row, of which the last is to be retried at retryAt.
 	failures int
 	retryAt  time.Time
-	// wasForbidden says that the last run lacked a permission.
-	wasForbidden bool
 
 	drift drift
 }
@@ -65,7 +65,8 @@ func (r *Reconciler) stateOf(app *v1alpha1.App) *state {
 		return s
 	}
 	r.forget(key)
-	s := &state{key: key, uid: app.UID, status: *app.Status.DeepCopy(), written: app.Status}
+	s := &state{key: key, uid: app.UID, status: *app.Status.DeepCopy(), written: app.Status, writtenVersion: app.ResourceVersion}
+	s.mustRecall = app.Status.Attempted.Outcome != v1alpha1.Pending && app.Status.Attempted.Outcome != v1alpha1.Retrying
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.states[key] = s

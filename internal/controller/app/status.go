@@ -9,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/settle/settle/internal/controller/api/v1alpha1"
@@ -26,6 +27,11 @@ func (r *Reconciler) report(ctx context.Context, app *v1alpha1.App, s *state, in
 	if inTheWay != nil && inTheWay.weight == brief && !r.hasReadDraggedOn(app, s) {
 		return nil
 	}
+	// The answer to a write may have been lost, or an earlier leader's write may have come late.
+	if order, err := resourceversion.CompareResourceVersion(app.ResourceVersion, s.writtenVersion); err == nil && order > 0 {
+		s.written = app.Status
+		s.writtenVersion = app.ResourceVersion
+	}
 	next := *s.status.DeepCopy()
 	next.Conditions = s.written.DeepCopy().Conditions
 	setConditions(&next, app.Generation, inTheWay)
@@ -40,13 +46,15 @@ func (r *Reconciler) report(ctx context.Context, app *v1alpha1.App, s *state, in
 		return err
 	}
 	if !isSame && (inTheWay != nil || !r.canWait(s, next)) {
-		if err := r.writeStatus(ctx, app, next); err != nil {
+		version, err := r.writeStatus(ctx, app, next)
+		if err != nil {
 			return err
 		}
 		for _, e := range eventsBetween(s.written, next) {
-			r.Events.Eventf(app, nil, e.eventType, e.reason, "Deploy", "%s", e.message)
+			r.Events.Eventf(app, e.related, e.eventType, e.reason, "Deploy", "%s", e.message)
 		}
 		s.written = next
+		s.writtenVersion = version
 		s.writtenAt = time.Now()
 	}
 	r.publish(ctx, app, s)
@@ -86,15 +94,16 @@ func areSame(a, b v1alpha1.AppStatus) (bool, error) {
 }
 
 // writeStatus replaces the whole status, which is this controller's alone, so it need not know the App's latest version.
-func (r *Reconciler) writeStatus(ctx context.Context, app *v1alpha1.App, status v1alpha1.AppStatus) error {
+func (r *Reconciler) writeStatus(ctx context.Context, app *v1alpha1.App, status v1alpha1.AppStatus) (newVersion string, _ error) {
 	encoded, err := json.Marshal(status)
 	if err != nil {
-		return err
+		return "", err
 	}
 	patch := fmt.Appendf(nil, `[{"op":"test","path":"/metadata/uid","value":%q},{"op":"add","path":"/status","value":%s}]`, app.UID, encoded)
 	// Background work may be reading the App, so the answer goes elsewhere.
 	answer := &v1alpha1.App{ObjectMeta: metav1.ObjectMeta{Namespace: app.Namespace, Name: app.Name}}
-	return r.Client.Status().Patch(ctx, answer, client.RawPatch(types.JSONPatchType, patch))
+	err = r.Client.Status().Patch(ctx, answer, client.RawPatch(types.JSONPatchType, patch))
+	return answer.ResourceVersion, err
 }
 
 // publish tells the metrics, and the Apps that need this one, what the written status says.

@@ -33,7 +33,8 @@ func IsForbidden(err error) bool {
 //
 // Objects that were only slow are waited for again, unless that would repeat hooks, the steps of a plan, or a rollback.
 func ShouldRetry(result *settle.Result, err error) bool {
-	if IsForbidden(err) {
+	// The credentials are the controller's own, so their refusal says nothing of the input.
+	if IsForbidden(err) || apierrors.IsUnauthorized(err) {
 		return true
 	}
 	ended, ok := errors.AsType[*settle.Error](err)

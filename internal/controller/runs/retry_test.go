@@ -41,6 +41,7 @@ func TestShouldRetry(t *testing.T) {
 		"an outage":                    {hooked, failing(true), true},
 		"a webhook that is down":       {hooked, failing(true, report.CauseUnreachable), true},
 		"a forbidden write":            {err: failing(false, report.CauseForbidden), want: true},
+		"expired credentials":          {err: &settle.Error{Cause: apierrors.NewUnauthorized("")}, want: true},
 		"a forbidden read":             {err: &settle.Error{Cause: forbidden}, want: true},
 		"forbidden, and rejected too":  {err: failing(false, report.CauseForbidden, report.CauseRejected)},
 		"slow":                         {err: failing(true, report.CauseNotReady), want: true},

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/lru"
@@ -97,6 +98,15 @@ func (a *Accounts) Clients(account Account) (Clients, error) {
 	clients := Clients{Settle: deployer, Reader: reader}
 	a.clients.Add(account, clients)
 	return clients, nil
+}
+
+// Deployer returns a client that acts as the account, for the App or Instance of this name in its namespace.
+func (a *Accounts) Deployer(account Account, kind schema.GroupVersionKind, name string) (*settle.Client, error) {
+	clients, err := a.Clients(account)
+	if err != nil {
+		return nil, err
+	}
+	return clients.Settle.With(settle.WithController(settle.Controller{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Name: name})), nil
 }
 
 func (a *Accounts) metadataClient(account Account) (metadata.Interface, error) {
