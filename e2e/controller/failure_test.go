@@ -1,12 +1,10 @@
 package controller_test
 
 import (
-	"errors"
 	"net/http"
 	"strings"
 	"testing"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"time"
 
 	"github.com/settle/settle/e2e/internal/controllertest"
 	"github.com/settle/settle/e2e/internal/scenario"
@@ -102,27 +100,34 @@ func awaitRetry(t *testing.T, s *controllertest.Scenario) v1alpha1.AppStatus {
 }
 
 func TestAnOutageIsRetried(t *testing.T) {
-	s := started(t)
-	s.Proxy.Intercept(testcluster.FirstN(1000, writesTo("/configmaps/settings"), testcluster.Status(http.StatusServiceUnavailable)))
-	s.SetSource(app, manifests(scenario.ConfigMap("settings", "1")))
-	s.CreateApp(app, "timeout: 3s")
-	awaitRetry(t, s)
-	s.Proxy.Intercept(nil)
-	s.AwaitReady(app, 1)
+	for name, fault := range map[string]testcluster.Fault{"errors": testcluster.Status(http.StatusServiceUnavailable), "silence": testcluster.Delay(time.Hour)} {
+		t.Run(name, func(t *testing.T) {
+			s := started(t)
+			s.Proxy.Intercept(testcluster.FirstN(1000, writesTo("/configmaps/settings"), fault))
+			s.SetSource(app, manifests(scenario.Annotated(scenario.ConfigMap("hook", "1"), "helm.sh/hook", "pre-install"), scenario.ConfigMap("settings", "1")))
+			s.CreateApp(app, "timeout: 8s")
+			awaitRetry(t, s)
+			s.Proxy.Intercept(nil)
+			s.Patch(appRef, "spec: {timeout: null}")
+			s.AwaitReady(app, 1)
+		})
+	}
 }
 
 func TestASlowObjectIsAwaitedAgainUnlessThatRepeatsAHook(t *testing.T) {
 	s := started(t)
 	slow := func(name string) string {
-		return scenario.Merged(scenario.Deployment(name, "slow"), "spec: {template: {metadata: {annotations: {sandbox.settle.dev/delay: 15s}}}}")
+		return scenario.Annotated(scenario.ConfigMap(name, "1"), "settle.dev/ready-when", "'done' in data")
 	}
-	s.SetSource(app, manifests(slow("web")))
-	s.CreateApp(app, "timeout: 3s")
+	s.SetSource(app, manifests(slow("plain")))
+	s.CreateApp(app, "timeout: 8s")
 	s.SetSource("hooked", manifests(scenario.Annotated(scenario.ConfigMap("hook", "1"), "helm.sh/hook", "pre-install"), slow("hooked")))
-	s.CreateApp("hooked", "timeout: 5s")
+	s.CreateApp("hooked", "timeout: 8s")
 
 	awaitRetry(t, s)
-	s.AwaitSaying("hooked", v1alpha1.Stalled, "timed out")
+	s.AwaitSaying("hooked", v1alpha1.Stalled, "with a longer spec.timeout")
+	s.Eventually(func() bool { return s.Get("ConfigMap/plain") != nil })
+	s.Patch("ConfigMap/plain", "data: {done: 'yes'}")
 	s.AwaitReady(app, 1)
 }
 
@@ -144,28 +149,5 @@ func TestAMissingPermissionIsRetriedWithoutRepeatingHooks(t *testing.T) {
 	s.Create(`{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: all},
   roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin},
   subjects: [{kind: ServiceAccount, name: deployer, namespace: ` + s.Namespace + `}]}`)
-	s.AwaitReady(app, 1)
-}
-
-func TestAWebhookThatIsDownIsRetriedWithoutRepeatingHooks(t *testing.T) {
-	s := controllertest.New(t)
-	controller := s.StartController()
-	down := apierrors.NewInternalError(errors.New(`failed calling webhook "policy.example.test": failed to call webhook: connection refused`))
-	s.Proxy.Intercept(func(r testcluster.Request) testcluster.Fault {
-		if r.Method == http.MethodPatch && strings.HasSuffix(r.Path, "/configmaps/settings") {
-			return testcluster.Refuse(down)
-		}
-		return nil
-	})
-	s.SetSource(app, manifests(scenario.Annotated(scenario.ConfigMap("hook", "1"), "helm.sh/hook", "pre-install"), scenario.ConfigMap("settings", "1")))
-	s.CreateApp(app, "timeout: 8s")
-	awaitRetry(t, s)
-	first := uidOf(t, s, "ConfigMap/hook")
-	s.Eventually(func() bool { return strings.Count(controller.Log(), "run ended") >= 3 })
-	awaitRetry(t, s)
-	if uidOf(t, s, "ConfigMap/hook") != first {
-		t.Error("the hook ran again")
-	}
-	s.Proxy.Intercept(nil)
 	s.AwaitReady(app, 1)
 }

@@ -189,7 +189,7 @@ func TestFluxSource(t *testing.T) {
 
 	artifacts.Store("/fourth", pack("altered"))
 	announce("fourth")
-	s.AwaitSaying("shop", v1alpha1.Stalled, "does not have the digest")
+	s.AwaitSaying("shop", v1alpha1.Reconciling, "does not have the digest")
 	expectDeployed(t, s, "shop", "third")
 }
 

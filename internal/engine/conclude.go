@@ -120,8 +120,11 @@ func (r *run) troubleOf(t *task) status.Trouble {
 	}
 	message := cmp.Or(t.shown.Message, t.judged.Message, usual)
 	trouble := status.Trouble{Class: status.Passing, Cause: report.CauseNotReady, Message: message, Remedy: t.judged.Hint}
-	if t.shown.State == status.Terminating {
+	switch {
+	case t.shown.State == status.Terminating:
 		trouble.Cause = report.CauseNotGone
+	case t.phase == writing && message == usual:
+		trouble.Cause = report.CauseUnreachable
 	}
 	return trouble
 }

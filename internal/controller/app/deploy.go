@@ -18,7 +18,7 @@ import (
 func (r *Reconciler) startDeploy(ctx context.Context, app *v1alpha1.App, s *state) {
 	last := s.status.Attempted
 	mayHaveEnded := s.mustRecall
-	wasBlocked := last.Outcome == v1alpha1.Retrying && last.Digest == s.input.digest && runs.IsBlock(status.Cause(last.Reason))
+	wasForbidden := last.Outcome == v1alpha1.Retrying && last.Digest == s.input.digest && last.Reason == reasonForbidden
 	s.beginAttempt(v1alpha1.Revision{Digest: s.input.digest, Source: s.input.source}, "deploying")
 	log.FromContext(ctx).V(1).Info("deploying", "digest", s.input.digest)
 
@@ -30,9 +30,10 @@ func (r *Reconciler) startDeploy(ctx context.Context, app *v1alpha1.App, s *stat
 		AllowEmpty:        app.Spec.AllowEmpty,
 		AllowDataLoss:     app.Spec.AllowDataLoss,
 		RollbackOnFailure: app.Spec.RollbackOnFailure,
-		Preflight:         wasBlocked,
-		Decrypter:         &settle.Decrypter{Disabled: true},
-		Description:       describeRun(app, s.status),
+		// This keeps the hooks from running again while a later object is still forbidden.
+		Preflight:   wasForbidden,
+		Decrypter:   &settle.Decrypter{Disabled: true},
+		Description: describeRun(app, s.status),
 	}
 	members := s.members
 	p := r.newProgress(s)

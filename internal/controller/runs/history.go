@@ -7,7 +7,6 @@ import (
 
 	"github.com/settle/settle"
 	"github.com/settle/settle/report"
-	"github.com/settle/settle/status"
 )
 
 // Attempts returns every run in an app's history, the latest first. A controller may die
@@ -34,15 +33,9 @@ func LastingFailure(attempt report.Attempt) *report.Failure {
 		return nil
 	}
 	for _, failure := range attempt.Failures {
-		if !IsBlock(failure.Cause) {
+		if failure.Cause != report.CauseForbidden && failure.Cause != report.CauseUnreachable {
 			return failure
 		}
 	}
 	return nil
-}
-
-// IsBlock reports whether a failure's cause is a missing permission or a webhook that is down. A retry after
-// one of those is made with a preflight, so that hooks and steps are not repeated until it can get further.
-func IsBlock(cause status.Cause) bool {
-	return cause == report.CauseForbidden || cause == report.CauseUnreachable
 }
