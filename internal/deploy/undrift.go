@@ -37,6 +37,8 @@ func lastRevision(ctx context.Context, v *view) (source.Source, string, error) {
 	switch {
 	case err != nil:
 		return nil, "", err
+	case r.Run.Operation == report.Delete || r.Run.Operation == report.Forget:
+		return nil, "", fault.Refusef("app %s has a %s that did not finish: run that again, or apply the app", v.App, r.Run.Operation)
 	case latest.Outcome != report.Settled:
 		return nil, "", fault.Refusef("revision %d of app %s has not settled, so there is nothing to keep it to: apply it again", latest.Number, v.App)
 	case latest.PlanDigest != "":
