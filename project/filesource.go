@@ -3,15 +3,14 @@ package project
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/settle/settle/internal/fault"
 	"github.com/settle/settle/internal/projectfile"
 	"github.com/settle/settle/internal/text"
-	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/source"
 	"github.com/settle/settle/source/auto"
 )
@@ -35,7 +34,7 @@ func (s *fileSource) Load(ctx context.Context, target source.Target) error {
 	if s.incomplete != nil || !canLoad {
 		return s.incomplete
 	}
-	return s.rewordError(loader.Load(ctx, target))
+	return fault.Reword(loader.Load(ctx, target), s.reword)
 }
 
 // Render implements [source.Source].
@@ -49,37 +48,10 @@ func (s *fileSource) Render(ctx context.Context, target source.Target) (source.I
 	for i, warning := range input.Warnings {
 		input.Warnings[i] = s.reword(warning)
 	}
-	return input, s.rewordError(err)
+	return input, fault.Reword(err, s.reword)
 }
 
 func (s *fileSource) reword(message string) string { return s.env.hide(withKeys(message)) }
-
-// rewordError keeps faults apart, and each in its place.
-func (s *fileSource) rewordError(err error) error {
-	if err == nil || s.reword(err.Error()) == err.Error() {
-		return err
-	}
-	if joined, isJoined := err.(interface{ Unwrap() []error }); isJoined && errors.Join(joined.Unwrap()...).Error() == err.Error() {
-		var errs []error
-		for _, err := range joined.Unwrap() {
-			errs = append(errs, s.rewordError(err))
-		}
-		return errors.Join(errs...)
-	}
-	if placed, isPlaced := errors.AsType[*manifest.Error](err); isPlaced {
-		origin := manifest.Origin{File: s.reword(placed.Origin.File), Line: placed.Origin.Line}
-		return &manifest.Error{Origin: origin, Object: placed.Object, Message: s.reword(placed.Message)}
-	}
-	return &rewordedError{message: s.reword(err.Error()), cause: err}
-}
-
-type rewordedError struct {
-	message string
-	cause   error
-}
-
-func (e *rewordedError) Error() string { return e.message }
-func (e *rewordedError) Unwrap() error { return e.cause }
 
 // keyOf has the file's key for each option of a source that the file can set.
 var keyOf = map[string]string{

@@ -180,3 +180,31 @@ func TestProjectAmongManifestsIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestRewordingLosesNoFaultOfASource(t *testing.T) {
+	path := writePlatform(t)
+	const overlay = `
+-- hunter2/kustomization.yaml --
+helmCharts: [{name: strict}]
+-- hunter2/charts/strict/Chart.yaml --
+{apiVersion: v2, name: strict, version: 1.0.0}
+-- hunter2/charts/strict/values.yaml --
+{first: 1, second: 2}
+-- hunter2/charts/strict/values.schema.json --
+{"properties": {"first": {"type": "string"}, "second": {"type": "string"}}}
+`
+	if err := txtar.Write(txtar.Parse([]byte(overlay)), filepath.Dir(path)); err != nil {
+		t.Fatal(err)
+	}
+	getenv := func(string) string { return "hunter2" }
+	p, err := project.Parse(path, []byte(fileHeader+`apps: {a: {source: "${env.PRIVATE}"}}`), project.LoadOptions{Getenv: getenv})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = p.Apps[0].Source.Render(t.Context(), source.Target{App: "a"})
+	for _, want := range []string{"helmCharts: ", ".Values.first", ".Values.second"} {
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/settle/settle/internal/archive"
 	"github.com/settle/settle/internal/bundle"
+	"github.com/settle/settle/internal/fault"
 	"github.com/settle/settle/internal/sops"
 	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/report"
@@ -73,7 +74,7 @@ func (b Bundle) Render(ctx context.Context, target source.Target) (source.Input,
 	for i, warning := range input.Warnings {
 		input.Warnings[i] = forOwner(warning)
 	}
-	return input, errorForOwner(err)
+	return input, fault.Reword(err, forOwner)
 }
 
 func (b Bundle) open(values layers) (part, error) {

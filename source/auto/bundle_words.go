@@ -1,12 +1,10 @@
 package auto
 
 import (
-	"errors"
 	"regexp"
 	"sync"
 
 	"github.com/settle/settle/internal/sops"
-	"github.com/settle/settle/manifest"
 )
 
 type rewording struct {
@@ -34,22 +32,4 @@ func forOwner(message string) string {
 		message = r.pattern.ReplaceAllString(message, r.with)
 	}
 	return message
-}
-
-// errorForOwner keeps the places of faults. An error that needs no rewording, such as the cluster's, stays as it is.
-func errorForOwner(err error) error {
-	if err == nil || forOwner(err.Error()) == err.Error() {
-		return err
-	}
-	if joined, isJoined := err.(interface{ Unwrap() []error }); isJoined {
-		var errs []error
-		for _, err := range joined.Unwrap() {
-			errs = append(errs, errorForOwner(err))
-		}
-		return errors.Join(errs...)
-	}
-	if placed, isPlaced := errors.AsType[*manifest.Error](err); isPlaced && placed.Error() == err.Error() {
-		return &manifest.Error{Origin: placed.Origin, Object: placed.Object, Message: forOwner(placed.Message)}
-	}
-	return errors.New(forOwner(err.Error()))
 }

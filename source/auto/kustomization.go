@@ -2,7 +2,6 @@ package auto
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -14,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/settle/settle/internal/bundle"
+	"github.com/settle/settle/internal/fault"
 	"github.com/settle/settle/internal/inputs"
 	"github.com/settle/settle/internal/sops"
 	"github.com/settle/settle/internal/textfile"
@@ -61,25 +61,18 @@ func (k packedKustomization) Render(ctx context.Context, target source.Target) (
 	}
 	target.Decrypter = sops.Packaged{}
 	input, err := kustomize.NewWith(dir, k.options).Render(ctx, target)
+	shown := strings.NewReplacer(dir, k.name).Replace
 	input = inputs.Each(input, func(object manifest.Object) manifest.Object {
-		object.Origin.File = strings.Replace(object.Origin.File, dir, k.name, 1)
+		object.Origin.File = shown(object.Origin.File)
 		return object
 	})
 	for i := range input.Sources {
-		input.Sources[i].Location = strings.Replace(input.Sources[i].Location, dir, k.name, 1)
+		input.Sources[i].Location = shown(input.Sources[i].Location)
 	}
 	for i, warning := range input.Warnings {
-		input.Warnings[i] = strings.ReplaceAll(warning, dir, k.name)
+		input.Warnings[i] = shown(warning)
 	}
-	if err == nil || ctx.Err() != nil {
-		return input, err
-	}
-	message := strings.ReplaceAll(err.Error(), dir, k.name)
-	if errors.Is(err, source.ErrUnavailable) {
-		before, after, _ := strings.Cut(message, source.ErrUnavailable.Error())
-		return input, fmt.Errorf("%s%w%s", before, source.ErrUnavailable, after)
-	}
-	return input, errors.New(message)
+	return input, fault.Reword(err, shown)
 }
 
 // checkBases keeps a kustomization's folders within the archive. kustomize itself keeps files within their folder.
@@ -89,21 +82,21 @@ func (k packedKustomization) checkBases(file string, entry fs.DirEntry, err erro
 	if err != nil || entry.IsDir() || !slices.ContainsFunc(bundle.KustomizationFiles, isNamed) {
 		return err
 	}
-	fault := &manifest.Error{Origin: manifest.Origin{File: k.name + "/" + file}}
+	refusal := &manifest.Error{Origin: manifest.Origin{File: k.name + "/" + file}}
 	data, err := fs.ReadFile(k.fsys, file)
 	if err == nil {
 		data, err = textfile.ToUTF8(data)
 	}
 	var fields struct{ Resources, Bases, Components, Generators, Transformers, Validators []string }
 	if err != nil || yaml.Unmarshal(data, &fields) != nil {
-		fault.Message = "not a valid kustomization; unpack the archive and give its folder as the source to see why"
-		return fault
+		refusal.Message = "not a valid kustomization; unpack the archive and give its folder as the source to see why"
+		return refusal
 	}
 	for _, base := range slices.Concat(fields.Resources, fields.Bases, fields.Components, fields.Generators, fields.Transformers, fields.Validators) {
 		isLocalRepository := strings.HasPrefix(strings.TrimPrefix(strings.ToLower(base), "git::"), "file://")
 		if isLocalRepository || path.IsAbs(base) || filepath.IsAbs(base) || !filepath.IsLocal(filepath.Join(path.Dir(file), base)) {
-			fault.Message = fmt.Sprintf("%q is outside the archive; pack it too", base)
-			return fault
+			refusal.Message = fmt.Sprintf("%q is outside the archive; pack it too", base)
+			return refusal
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/settle/settle/internal/download/downloadtest"
@@ -29,5 +30,18 @@ func TestAnOutageShowsThroughEveryFormat(t *testing.T) {
 		if _, err := sources(arg, auto.Options{Helm: o}).Render(t.Context(), source.Target{}); !errors.Is(err, source.ErrUnavailable) {
 			t.Errorf("%s: got %v", arg, err)
 		}
+	}
+}
+
+func TestAnArchiveAddsNothingToAnOutagesMessage(t *testing.T) {
+	downloadtest.NewHome(t)
+	stopped := httptest.NewServer(http.NotFoundHandler())
+	stopped.Close()
+	charts := files{"kustomization.yaml": "helmCharts: [{name: demo, repo: '" + stopped.URL + "'}]"}
+	t.Chdir(files{"charts.tgz": string(charts.Pack(t))}.With("folder", charts).Write(t))
+	_, want := sources("folder", auto.Options{}).Render(t.Context(), source.Target{})
+	_, got := sources("charts.tgz", auto.Options{}).Render(t.Context(), source.Target{})
+	if !errors.Is(got, source.ErrUnavailable) || want == nil || strings.Replace(got.Error(), "charts.tgz", "folder", 1) != want.Error() {
+		t.Errorf("the archive gives %v, and the folder %v", got, want)
 	}
 }

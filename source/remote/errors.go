@@ -4,18 +4,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/settle/settle/internal/fault"
 	"github.com/settle/settle/internal/text"
 )
-
-// fetchError is a download's error in words for someone who has neither this machine nor its options.
-type fetchError struct {
-	message string
-	cause   error
-}
-
-func (e *fetchError) Error() string { return e.message }
-
-func (e *fetchError) Unwrap() error { return e.cause }
 
 var (
 	remedies = strings.NewReplacer(
@@ -27,9 +18,12 @@ var (
 	loginRemedy = regexp.MustCompile(`check the name, or run helm registry login \S+`)
 )
 
-// explain also masks the credentials, which a server's answer may repeat.
+// explain words a download's error for someone who has neither this machine nor its options.
+// It also masks the credentials, which a server's answer may repeat.
 func explain(err error, as Credentials) error {
-	message := loginRemedy.ReplaceAllString(remedies.Replace(err.Error()), "check the name and the credentials")
-	message = text.NewMasker([]string{as.Password, as.Token}).Mask(message)
-	return &fetchError{message: text.Line(message), cause: err}
+	masker := text.NewMasker([]string{as.Password, as.Token})
+	return fault.Reword(err, func(message string) string {
+		message = loginRemedy.ReplaceAllString(remedies.Replace(message), "check the name and the credentials")
+		return text.Line(masker.Mask(message))
+	})
 }
