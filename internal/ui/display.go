@@ -205,6 +205,7 @@ func (d *Display) End(e Ending) error {
 	for _, part := range e.parts() {
 		d.rewordingAt(part.Place).results(part.Ending)
 	}
+	d.reword.project(e)
 	if d.progress != nil {
 		d.progress.stop()
 	}

@@ -111,9 +111,6 @@ func (d *Display) endJSON(e Ending) {
 	case e.Run != nil:
 		line.Result = e.Run
 	case e.ProjectRun != nil:
-		for i := range e.ProjectRun.Apps {
-			d.reword.apply(&e.ProjectRun.Apps[i].Message)
-		}
 		line.AppResults = e.ProjectRun.Apps
 		result.Failures = e.Failures()
 		result.Warnings = e.ProjectRun.Warnings

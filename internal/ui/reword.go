@@ -48,12 +48,32 @@ func (r rewording) failures(all []*report.Failure) {
 	}
 }
 
+func (r rewording) warnings(all []report.Warning) {
+	for i := range all {
+		r.apply(&all[i].Message)
+	}
+}
+
+// project rewords what a project's ending has besides its parts, which must have been reworded already.
+func (r rewording) project(e Ending) {
+	if e.ProjectRun != nil {
+		r.warnings(e.ProjectRun.Warnings)
+		for i := range e.ProjectRun.Apps {
+			r.apply(&e.ProjectRun.Apps[i].Message)
+		}
+	}
+	for i := range e.AppStatuses {
+		r.apply(&e.AppStatuses[i].Message)
+	}
+	if e.AppDiffs != nil {
+		// The sum has copies of the parts' warnings.
+		*e.Diff = *EndingOfDiffs(e.AppDiffs).Diff
+	}
+}
+
 // results changes them in place, as the command is over. Errors are reworded when they are printed.
 func (r rewording) results(e Ending) {
-	warnings := e.warnings()
-	for i := range warnings {
-		r.apply(&warnings[i].Message)
-	}
+	r.warnings(e.warnings())
 	r.objects(e.Checked)
 	switch {
 	case e.Run != nil:

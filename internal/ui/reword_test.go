@@ -3,10 +3,12 @@ package ui
 import (
 	"bytes"
 	"errors"
+	"io"
 	"strings"
 	"testing"
 
 	"github.com/settle/settle/manifest"
+	"github.com/settle/settle/project"
 	"github.com/settle/settle/report"
 	"github.com/settle/settle/status"
 )
@@ -55,6 +57,24 @@ func TestOnlyMessagesAreReworded(t *testing.T) {
 			if strings.Count(after, "their OPTION") != theirs || strings.Count(after, "OPTION") != theirs || strings.Count(after, "FLAG") != ours {
 				t.Errorf("%s as %s:\n%s\nbecame\n%s", name, format, before, after)
 			}
+		}
+	}
+}
+
+func TestAProjectsOwnMessagesAreReworded(t *testing.T) {
+	warnings := func() []report.Warning { return []report.Warning{{Message: "OPTION"}} }
+	place := project.Place{App: "shop"}
+	for name, ending := range map[string]Ending{
+		"run":    {ProjectRun: &project.Result{Warnings: warnings(), Apps: []project.AppResult{{Place: place, Message: "OPTION"}}}},
+		"diff":   EndingOfDiffs([]project.AppDiff{{Place: place, Diff: &report.Diff{Warnings: warnings()}}}),
+		"status": {AppStatuses: []project.AppStatus{{Place: place, Message: "OPTION"}}},
+	} {
+		var out bytes.Buffer
+		getenv := func(string) string { return "" }
+		d := New(Options{Format: JSON, Stdout: &out, Stderr: io.Discard, Getenv: getenv, Reword: strings.NewReplacer("OPTION", "FLAG").Replace})
+		d.ShowProject(&project.Project{Name: "platform"}, nil)
+		if err := d.End(ending); err != nil || strings.Contains(out.String(), "OPTION") || !strings.Contains(out.String(), "FLAG") {
+			t.Errorf("%s: got %v, and\n%s", name, err, &out)
 		}
 	}
 }
