@@ -7,14 +7,11 @@ import (
 
 	"github.com/settle/settle/internal/fault"
 	"github.com/settle/settle/internal/helmformat"
-	"github.com/settle/settle/internal/kube"
 	"github.com/settle/settle/internal/text"
 	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/source"
 )
-
-const hookAnnotation = "helm.sh/hook"
 
 // output gathers what a chart renders.
 type output struct {
@@ -82,22 +79,24 @@ func (o *output) parse(file, document string) ([]manifest.Object, []*manifest.Er
 
 // add sets the tests apart, and drops the hooks that Helm drops because it does not know them.
 func (o *output) add(object manifest.Object) {
-	events, isHook := kube.Of(object.Unstructured).Value("metadata", "annotations", hookAnnotation).(string)
-	if !isHook {
+	events := helmformat.HookEvents(object)
+	if events == nil {
 		o.Objects = append(o.Objects, object)
 		return
 	}
 	var isDeployed, isTest bool
-	for event := range strings.SplitSeq(events, ",") {
-		switch event = strings.ToLower(strings.TrimSpace(event)); event {
-		case "test", "test-success":
+	for _, event := range events {
+		if helmformat.IsTestEvent(event) {
 			isTest = true
+			continue
+		}
+		switch event {
 		case "test-failure":
 			// Helm has not run these since version 2.
 		case "pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback", "pre-delete", "post-delete":
 			isDeployed = true
 		default:
-			o.warnf("%s: %s is left out, as in Helm, because %q is not a known %s", object.Origin, object.Ref(), event, hookAnnotation)
+			o.warnf("%s: %s is left out, as in Helm, because %q is not a known %s", object.Origin, object.Ref(), event, helmformat.HookAnnotation)
 			return
 		}
 	}

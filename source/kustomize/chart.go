@@ -13,6 +13,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/settle/settle/internal/helmformat"
 	"github.com/settle/settle/internal/sops"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/source"
@@ -59,11 +60,9 @@ func (c chart) check() error {
 
 // skips follows helm template's --no-hooks and --skip-tests.
 func (c chart) skips(object manifest.Object) bool {
-	events, isHook := object.GetAnnotations()["helm.sh/hook"]
-	isTest := slices.ContainsFunc(strings.Split(events, ","), func(event string) bool {
-		event = strings.ToLower(strings.TrimSpace(event))
-		return event == "test" || event == "test-success"
-	})
+	events := helmformat.HookEvents(object)
+	isHook := events != nil
+	isTest := slices.ContainsFunc(events, helmformat.IsTestEvent)
 	return !object.InCRDsFolder && (c.SkipHooks && isHook || c.SkipTests && isTest)
 }
 

@@ -251,3 +251,17 @@ func TestChartsValuesAreDecryptedBeforeTheyAreMerged(t *testing.T) {
 		t.Errorf("the values are %s", values)
 	}
 }
+
+func TestSkipHooksKnowsAHookWhoseWeightHasNoQuotes(t *testing.T) {
+	tree{
+		"app/kustomization.yaml":              "helmCharts: [{name: demo, skipHooks: true}]",
+		"app/charts/demo/Chart.yaml":          "{apiVersion: v2, name: demo, version: 1.0.0}",
+		"app/charts/demo/templates/kept.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: kept}}",
+		"app/charts/demo/templates/hook.yaml": `{apiVersion: v1, kind: ConfigMap,
+  metadata: {name: hook, annotations: {helm.sh/hook: pre-install, helm.sh/hook-weight: 5}}}`,
+	}.enter(t)
+	input, err := kustomize.New("app").Render(t.Context(), source.Target{})
+	if err != nil || len(input.Objects) != 1 || input.Objects[0].GetName() != "kept" {
+		t.Errorf("got %v and %v", input.Objects, err)
+	}
+}
