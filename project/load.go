@@ -155,10 +155,7 @@ func (l *loader) app(s projectfile.Settings) (App, error) {
 func (l *loader) rules(own []string) (*ruleSet, error) {
 	files := slices.Clone(l.Rules)
 	for _, file := range own {
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(l.dir, file)
-		}
-		files = append(files, file)
+		files = append(files, textfile.PathFrom(l.dir, file))
 	}
 	key := strings.Join(files, "\x00")
 	if rules := l.ruleSets[key]; rules != nil {

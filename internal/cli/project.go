@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -89,10 +88,7 @@ type failedReader struct{ err error }
 func (r failedReader) Read([]byte) (int, error) { return 0, r.err }
 
 func isProjectFile(name string) bool {
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	data, _ := textfile.Read(name, project.MaxFileSize) // Whoever reads it as manifests reports the error.
+	data, _ := textfile.ReadRegular(name, project.MaxFileSize) // Whoever reads it as manifests reports the error.
 	return project.Is(data)
 }
 

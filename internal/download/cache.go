@@ -52,7 +52,7 @@ func (c Cache) through(digest string, fetch func() ([]byte, error)) ([]byte, err
 	if file == "" {
 		return fetch()
 	}
-	if data, found := readCached(file); found && ArchiveOf(data).Digest == digest {
+	if data, err := textfile.ReadRegular(file, MaxSize); err == nil && ArchiveOf(data).Digest == digest {
 		now := time.Now()
 		_ = os.Chtimes(file, now, now)
 		return data, nil
@@ -62,15 +62,6 @@ func (c Cache) through(digest string, fetch func() ([]byte, error)) ([]byte, err
 		c.removeUnused()
 	}
 	return data, err
-}
-
-func readCached(file string) ([]byte, bool) {
-	// Opening a pipe would never return.
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return nil, false
-	}
-	data, err := textfile.Read(file, MaxSize)
-	return data, err == nil
 }
 
 // store renames a finished file into place, so that another run never reads a part of it.

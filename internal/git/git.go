@@ -26,7 +26,7 @@ func Commit(path string) string {
 	head := read(filepath.Join(dir, "HEAD"))
 	if branch, isSymbolic := strings.CutPrefix(head, "ref: "); isSymbolic {
 		// A linked worktree has its own HEAD, and shares the branches.
-		head = resolve(relativeTo(dir, read(filepath.Join(dir, "commondir"))), branch)
+		head = resolve(textfile.PathFrom(dir, read(filepath.Join(dir, "commondir"))), branch)
 	}
 	if !objectName().MatchString(head) {
 		return ""
@@ -50,7 +50,7 @@ func repositoryAround(path string) string {
 		}
 		// In a linked worktree or a submodule, it is a file.
 		if dir, isLink := strings.CutPrefix(read(marker), "gitdir: "); isLink {
-			return relativeTo(path, dir)
+			return textfile.PathFrom(path, dir)
 		}
 		if filepath.Dir(path) == path {
 			return ""
@@ -71,19 +71,9 @@ func resolve(dir, branch string) string {
 	return ""
 }
 
-func relativeTo(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
-
 // read returns "" for what is not a readable regular file.
 func read(file string) string {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	data, err := textfile.Read(file, maxFileSize)
+	data, err := textfile.ReadRegular(file, maxFileSize)
 	if err != nil {
 		return ""
 	}

@@ -29,6 +29,14 @@ func Read(path string, limit int) ([]byte, error) {
 	return ReadOpened(func() (fs.File, error) { return os.Open(path) }, limit)
 }
 
+// ReadRegular is [Read] for a file that the user did not ask to have read. It opens no pipe, which could block for ever, or lose its content.
+func ReadRegular(path string, limit int) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("not a regular file")
+	}
+	return Read(path, limit)
+}
+
 // ReadOpened is [ReadAll] for the file that open returns.
 func ReadOpened(open func() (fs.File, error), limit int) ([]byte, error) {
 	file, err := open()

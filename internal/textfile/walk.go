@@ -84,14 +84,3 @@ func (w *walker) isFirstVisit(realName string) bool {
 	w.seen[realName] = true
 	return !seen
 }
-
-// RealPath returns the absolute path with no links in it, or as much of that as can be found.
-func RealPath(name string) string {
-	if absolute, err := filepath.Abs(name); err == nil {
-		name = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(name); err == nil {
-		return resolved
-	}
-	return name
-}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/settle/settle/internal/download"
+	"github.com/settle/settle/internal/textfile"
 )
 
 // anyVersion is the range that Helm's --devel stands for.
@@ -20,14 +21,14 @@ func (im *importer) setSource(a *app, s *state) {
 	}
 	repoName, chartName, hasRepo := strings.Cut(chart, "/")
 	repo, from := im.repository(s, repoName)
-	isPath := strings.HasPrefix(chart, ".") || strings.Count(chart, "/") != 1 || repoName == "" || exists(within(s.dir, chart))
+	isPath := strings.HasPrefix(chart, ".") || strings.Count(chart, "/") != 1 || repoName == "" || exists(textfile.PathFrom(s.dir, chart))
 	switch {
 	case download.IsOCI(chart):
 		a.Source = im.url(r, "chart", chart)
 		a.Version = version
 	case isRemote(chart):
 		a.Source = im.url(r, "chart", chart)
-	case hasRepo && from != nil && !exists(within(s.dir, chart)):
+	case hasRepo && from != nil && !exists(textfile.PathFrom(s.dir, chart)):
 		a.Version = version
 		a.PlainHTTP = a.PlainHTTP || repo.PlainHTTP || strings.HasPrefix(repo.URL, "http://")
 		a.CAFile = im.path(from, repo.CAFile)

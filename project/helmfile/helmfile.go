@@ -12,6 +12,7 @@ import (
 
 	"github.com/settle/settle/internal/projectfile"
 	"github.com/settle/settle/internal/text"
+	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/manifest"
 )
 
@@ -67,7 +68,7 @@ func Import(name string, data []byte, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	im := &importer{states: states, dir: withoutLinks(dir)}
+	im := &importer{states: states, dir: textfile.RealPath(dir)}
 	placeStates(states, im.dir)
 	apps := im.apps()
 	if len(apps) == 0 {

@@ -4,12 +4,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/settle/settle/internal/textfile"
 )
 
 // placeStates gives each state its folder. The project will be in dir.
 func placeStates(states []*state, dir string) {
 	for _, s := range states {
-		s.dir = withoutLinks(filepath.Dir(within(dir, s.FilePath)))
+		s.dir = textfile.RealPath(filepath.Dir(textfile.PathFrom(dir, s.FilePath)))
 	}
 	if slices.ContainsFunc(states, func(s *state) bool { return exists(s.dir) }) {
 		return
@@ -28,20 +30,6 @@ func placeStates(states []*state, dir string) {
 		relative, _ := filepath.Rel(top, s.dir) // It fails only across volumes, and then dir is the best guess.
 		s.dir = filepath.Join(dir, relative)
 	}
-}
-
-func withoutLinks(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
-}
-
-func within(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }
 
 func contains(dir, path string) bool {

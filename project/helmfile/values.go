@@ -52,13 +52,13 @@ func (im *importer) addFiles(l *layers, s *state, r release, pattern string) {
 		return
 	}
 	pattern = r.ValuesPathPrefix + pattern
-	files, _ := filepath.Glob(within(s.dir, pattern)) // A bad pattern matches nothing.
+	files, _ := filepath.Glob(textfile.PathFrom(s.dir, pattern)) // A bad pattern matches nothing.
 	if len(files) == 0 {
 		if r.MissingFileHandler != "" && r.MissingFileHandler != "Error" {
 			im.note(r.Name, "values", "%s does not exist and is left out, as missingFileHandler allows", im.path(s, pattern))
 			return
 		}
-		files = []string{within(s.dir, pattern)}
+		files = []string{textfile.PathFrom(s.dir, pattern)}
 	}
 	for _, file := range files {
 		name := im.relative(file)
@@ -128,7 +128,7 @@ func (im *importer) assignments(s *state, r release) []assignment {
 		case set.Value != "":
 			flag += escaper.Replace(set.Value)
 		case set.File != "":
-			data, err := readText(within(s.dir, set.File))
+			data, err := readText(textfile.PathFrom(s.dir, set.File))
 			if err != nil {
 				im.note(r.Name, "set", "%s is left out, as %s cannot be read: %v", set.Name, im.path(s, set.File), err)
 				continue

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/settle/settle/internal/download"
+	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/source/helm"
 	"github.com/settle/settle/source/kudo"
 )
@@ -30,10 +30,10 @@ type Options struct {
 
 // path starts a relative path at Dir, and leaves any other name as it is.
 func (o Options) path(name string) string {
-	if o.Dir == "" || name == "" || name == "-" || filepath.IsAbs(name) || download.IsURL(name) {
+	if o.Dir == "" || name == "" || name == "-" || download.IsURL(name) {
 		return name
 	}
-	return filepath.Join(o.Dir, name)
+	return textfile.PathFrom(o.Dir, name)
 }
 
 type option struct {

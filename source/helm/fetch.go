@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/settle/settle/internal/download"
 	"github.com/settle/settle/internal/text"
+	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/report"
 )
 
@@ -82,9 +82,7 @@ func (s *chartSource) readLocal(ctx context.Context, c *chartFiles, folder strin
 		// Otherwise a downloaded chart could copy the user's files into the cluster.
 		return nil, fmt.Errorf("the charts folder lacks it, and file:// is followed only from a chart's folder; %s", c.remedy("build"))
 	}
-	if !filepath.IsAbs(folder) {
-		folder = filepath.Join(c.name, folder)
-	}
+	folder = textfile.PathFrom(c.name, folder)
 	info, err := os.Stat(folder)
 	if err != nil {
 		return nil, download.PathError(text.Line(folder), err)

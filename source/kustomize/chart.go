@@ -15,6 +15,7 @@ import (
 
 	"github.com/settle/settle/internal/helmformat"
 	"github.com/settle/settle/internal/sops"
+	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/source"
 	"github.com/settle/settle/source/helm"
@@ -32,9 +33,7 @@ func newChart(file string, k types.Kustomization, declared types.HelmChart, name
 	if k.HelmGlobals != nil {
 		home = cmp.Or(k.HelmGlobals.ChartHome, home)
 	}
-	if !filepath.IsAbs(home) {
-		home = filepath.Join(filepath.Dir(file), home)
-	}
+	home = textfile.PathFrom(filepath.Dir(file), home)
 	if declared.Version != "" && declared.Repo != "" {
 		home = filepath.Join(home, declared.Name+"-"+declared.Version)
 	}

@@ -60,9 +60,7 @@ func (in *inflater) readValuesFile(c chart, file string) (name string, data []by
 		name = download.Redact(file)
 		data, err = download.Client{PlainHTTP: in.options.PlainHTTP, CAFile: in.options.CAFile}.Get(in.ctx, file)
 	default:
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(dir, file)
-		}
+		file = textfile.PathFrom(dir, file)
 		name = in.shown(file)
 		if !in.isWithin(dir, file) {
 			return name, nil, fmt.Errorf("%q is not in or below the kustomization's folder, as kustomize requires; move it there", name)

@@ -170,8 +170,8 @@ func (r *patchReader) bodyOf(ctx context.Context, file patchText, node *yaml.Nod
 	case download.IsURL(path):
 	case download.IsURL(file.name):
 		return patchText{}, file.errorf(node.Line, "a file from a URL cannot name a local path; use patch, or a URL")
-	case !filepath.IsAbs(path):
-		path = filepath.Join(filepath.Dir(file.name), path)
+	default:
+		path = textfile.PathFrom(filepath.Dir(file.name), path)
 	}
 	body, err := r.load(ctx, path)
 	if err != nil {
