@@ -5,16 +5,10 @@ import (
 	"fmt"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/settle/settle"
 	"github.com/settle/settle/internal/fault"
+	"github.com/settle/settle/internal/kube"
 	"github.com/settle/settle/manifest"
-)
-
-var (
-	crdKind       = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
-	namespaceKind = schema.GroupKind{Kind: "Namespace"}
 )
 
 // claims is what the apps in one cluster want, as far as they have been rendered.
@@ -102,9 +96,9 @@ func broughtBy(claimed []settle.Claim) settle.Expected {
 	var brought settle.Expected
 	for _, claim := range claimed {
 		switch ref := claim.Ref(); ref.GroupKind() {
-		case crdKind:
+		case kube.CRD:
 			brought.CRDs = append(brought.CRDs, claim.Clone())
-		case namespaceKind:
+		case kube.Namespace:
 			brought.Namespaces = append(brought.Namespaces, ref.Name)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/settle/settle"
+	"github.com/settle/settle/internal/kube"
 	"github.com/settle/settle/internal/text"
 	"github.com/settle/settle/manifest"
 	"github.com/settle/settle/report"
@@ -50,6 +51,7 @@ func (t *target) prune(ctx context.Context, s *step) {
 	t.takeTurn(ctx, s)
 	defer t.endTurn(s)
 	err := s.staged.Prune(ctx)
+	// A prune that had nothing to do adds no time to the result, and is not announced.
 	if result := s.staged.Result(); err != nil || result.Took != s.result.Result.Took {
 		t.end(s, result, err)
 	}
@@ -68,7 +70,7 @@ func (t *target) delete(ctx context.Context, s *step) (result *report.Result, er
 	forward := options.OnEvent
 	t.takeTurn(ctx, s)
 	defer t.endTurn(s)
-	home := manifest.Ref{Kind: namespaceKind.Kind, Name: t.client.Namespace()}
+	home := manifest.Ref{Kind: kube.Namespace.Kind, Name: t.client.Namespace()}
 	options.OnEvent = func(event settle.Event) {
 		if event.Type == report.DeleteEvent && event.Action == report.Deleted && event.Object == home {
 			t.lock.isHomeless.Store(true)

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/settle/settle/internal/projectfile"
 	"github.com/settle/settle/internal/text"
 	"github.com/settle/settle/manifest"
 )
@@ -73,9 +74,7 @@ func (p *Project) checkApps() []error {
 	return faults
 }
 
-func isAppName(name string) bool {
-	return len(validation.IsDNS1123Subdomain(name)) == 0 && len(name) <= validation.LabelValueMaxLength
-}
+func isAppName(name string) bool { return projectfile.CheckName(name) == nil }
 
 func isNamespace(name string) bool { return len(validation.IsDNS1123Label(name)) == 0 }
 

@@ -7,8 +7,8 @@ import "context"
 func (p *Project) Status(ctx context.Context, options StatusOptions) ([]AppStatus, error) {
 	r := p.newRun("", options.Options)
 	r.each.Patience = options.Each.Patience
-	if r.err(ctx) != nil {
-		return nil, r.err(ctx)
+	if err := r.err(ctx); err != nil {
+		return nil, err
 	}
 	// A cluster that does not answer has no steps, and hides no other.
 	r.check(ctx)

@@ -79,7 +79,8 @@ func (m entryMap) fileSystem(top string) (fs.FS, error) {
 		if err != nil {
 			return nil, err
 		}
-		if size += len(content); size > MaxSize {
+		size += len(content)
+		if size > MaxSize {
 			return nil, errTooLarge
 		}
 		file, err := writer.CreateHeader(&zip.FileHeader{Name: strings.TrimPrefix(name, top), Method: zip.Store})

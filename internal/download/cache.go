@@ -27,7 +27,8 @@ type Cache struct{ dir string }
 
 // CacheIn returns the cache in a folder, or in the user's own for "".
 func CacheIn(dir string) Cache {
-	if dir = cmp.Or(dir, os.Getenv(EnvCache)); dir != "" {
+	dir = cmp.Or(dir, os.Getenv(EnvCache))
+	if dir != "" {
 		return Cache{dir}
 	}
 	home, err := os.UserCacheDir()

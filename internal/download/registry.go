@@ -145,7 +145,8 @@ func chooseTag(ctx context.Context, repo *remote.Repository, version string) (st
 	var versions []string
 	seen := 0
 	err := repo.Tags(ctx, "", func(tags []string) error {
-		if seen += len(tags); seen > maxTags {
+		seen += len(tags)
+		if seen > maxTags {
 			return fmt.Errorf("more than %d tags; give an exact version", maxTags)
 		}
 		for _, tag := range tags {

@@ -122,7 +122,8 @@ func New(o Options) *Display {
 	format := o.Format
 	if format == Auto {
 		// Some CI systems offer a terminal, but keep every frame in the log.
-		if format = Plain; terminal != nil && o.Getenv("CI") == "" {
+		format = Plain
+		if terminal != nil && o.Getenv("CI") == "" {
 			format = Table
 		}
 	}

@@ -129,15 +129,21 @@ func (d *Display) endJSON(e Ending) {
 		}
 		line.Effects = effects.List()
 		line.Consequences = e.Diff.Consequences
-		line.Changes, line.Unchanged, result.Warnings = new(len(e.Diff.Changes)), &e.Diff.Unchanged, e.Diff.Warnings
+		line.Changes = new(len(e.Diff.Changes))
+		line.Unchanged = &e.Diff.Unchanged
+		result.Warnings = e.Diff.Warnings
 	case e.Status != nil:
 		app := e.Status.App
 		for _, step := range app.Run.Steps {
 			d.printJSON(project.Place{}, eventLine{Event: report.Event{Type: report.StepEvent, Step: &step}})
 		}
 		d.printVerdicts(e.Status.Objects)
-		result.App, result.Namespace, result.Revision = app.Name, app.Namespace, app.Run.Revision
-		result.Objects, result.Warnings, result.Steps = e.Status.Objects, e.Status.Warnings, app.Run.Steps
+		result.App = app.Name
+		result.Namespace = app.Namespace
+		result.Revision = app.Run.Revision
+		result.Objects = e.Status.Objects
+		result.Warnings = e.Status.Warnings
+		result.Steps = app.Run.Steps
 		line.Run, line.Error = &app.Run, cmp.Or(line.Error, app.Unreadable)
 	case e.Statuses != nil:
 		line.Statuses = append([]report.Status{}, *e.Statuses...)

@@ -105,7 +105,8 @@ func (p *plain) showVerdict(r *row) {
 	}
 }
 
-// hasTold reports whether a line has told of the row's cause, which has lasted since. If not, the row's line is to.
+// hasTold reports whether an earlier line gave the row's cause, and that cause has lasted since.
+// If none did, it notes that this row's line will.
 func (p *plain) hasTold(r *row) bool {
 	cause := r.cause()
 	if r.told != cause {
@@ -173,7 +174,8 @@ func (p *plain) stop() {
 	}
 	p.board.Lock()
 	defer p.board.Unlock()
-	if p.stopped = true; p.heart != nil {
+	p.stopped = true
+	if p.heart != nil {
 		p.heart.Stop()
 	}
 }

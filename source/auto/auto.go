@@ -152,7 +152,7 @@ func (l *loader) Render(ctx context.Context, target source.Target) (source.Input
 		}
 		input.Sources = p.describe(input.Sources)
 		merge(&merged, input)
-		errs = append(errs, l.withValuesHint(p, input, err))
+		errs = append(errs, withValuesHint(p, parts, input, err))
 	}
 	return merged, errors.Join(errs...)
 }

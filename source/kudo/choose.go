@@ -139,7 +139,8 @@ func (in *instance) chooseUpdate(requested, trigger string, changed []*parameter
 	var chosen string
 	switch {
 	case requested != "":
-		if chosen = requested; trigger != "" && trigger != requested {
+		chosen = requested
+		if trigger != "" && trigger != requested {
 			in.failf(noOrigin, "kudo.Options.Plan asks for %s, and the change to %s triggers %s; make them in separate runs",
 				requested, listed(triggering(changed, trigger)), trigger)
 		}
