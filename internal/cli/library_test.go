@@ -19,6 +19,8 @@ func libraryStrings(t *testing.T) map[string][]string {
 	notLibrary := []string{"bench", "cmd", "e2e", "internal/cli", "internal/ui", "internal/sandbox", "internal/testcluster"}
 	// An import writes a file for the command, and says how to run it.
 	notLibrary = append(notLibrary, "project/helmfile")
+	// The controller is a program with flags of its own, and its statuses suggest whole commands.
+	notLibrary = append(notLibrary, "internal/controller")
 	literals := map[string][]string{}
 	err := fs.WalkDir(os.DirFS("../.."), ".", func(name string, _ fs.DirEntry, err error) error {
 		switch {
@@ -51,13 +53,15 @@ func TestTheLibraryNamesOptionsAndNoFlags(t *testing.T) {
 		delete(flags, shared)
 	}
 	flagWord := regexp.MustCompile(`(?:^|[ (])(--[a-z-]+|-[a-zA-Z]\b)`)
-	// These are words of "settle history" and "settle list", which are suggested whole for looking at records.
-	allowed := map[string][]string{"internal/change/revision.go": {"-a", "-A"}}
+	// These are words of "settle history", "settle list" and "kubectl patch", which are suggested whole.
+	allowed := map[string][]string{"internal/change/revision.go": {"-a", "-A"}, "internal/change/controller.go": {"-p"}}
+	// A message names one of these only if it was set, and the command sets neither.
+	notInCommand := []string{"kudo.Options.Values", "kudo.Options.Children"}
 	option := regexp.MustCompile(optionPattern)
 	for file, literals := range libraryStrings(t) {
 		for _, literal := range literals {
 			for _, name := range option.FindAllString(literal, -1) {
-				if flagOf[name] == "" {
+				if flagOf[name] == "" && !slices.Contains(notInCommand, name) {
 					t.Errorf("%s: %q names %s, which has no row in flagOf", file, literal, name)
 				}
 			}
