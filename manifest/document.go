@@ -1,15 +1,19 @@
 package manifest
 
 import (
+	"bytes"
 	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/settle/settle/internal/textfile"
 )
 
 // document is a part of a file that can be parsed by itself, so that a fault in one hides no other.
 type document struct {
-	text string
+	// text is part of the caller's data until the document has been read, and then an outline of its own.
+	text []byte
 	// line is the line of the file on which the text begins.
 	line int
 
@@ -20,7 +24,7 @@ type document struct {
 
 // splitDocuments cuts at YAML's markers, which no value can hold at the start of a line.
 // It leaves out documents of nothing but comments and directives.
-func splitDocuments(text string) []*document {
+func splitDocuments(text []byte) []*document {
 	var documents []*document
 	start, startLine := 0, 1
 	hasContent := false
@@ -31,14 +35,14 @@ func splitDocuments(text string) []*document {
 		hasContent = false
 	}
 	offset, number := 0, 0
-	for line := range strings.Lines(text) {
+	for line := range bytes.Lines(text) {
 		number++
 		end := offset + len(line)
 		rest, isMarker := cutMarker(line)
 		if isMarker {
 			finish(offset)
 		}
-		if !hasContent && !isBlank(rest) && !strings.HasPrefix(rest, "%YAML") {
+		if !hasContent && !isBlank(rest) && !bytes.HasPrefix(rest, []byte("%YAML")) {
 			start = end - len(rest)
 			startLine = number
 			hasContent = true
@@ -49,29 +53,33 @@ func splitDocuments(text string) []*document {
 	return documents
 }
 
-func cutMarker(line string) (rest string, found bool) {
-	if !strings.HasPrefix(line, "---") && !strings.HasPrefix(line, "...") {
+func cutMarker(line []byte) (rest []byte, found bool) {
+	if !bytes.HasPrefix(line, []byte("---")) && !bytes.HasPrefix(line, []byte("...")) {
 		return line, false
 	}
 	// YAML wants a space before a comment; kubectl does not.
 	if len(line) == 3 || strings.IndexByte(" \t\n#", line[3]) >= 0 {
-		return strings.TrimLeft(line[3:], " \t"), true
+		return bytes.TrimLeft(line[3:], " \t"), true
 	}
 	return line, false
 }
 
-func isBlank(line string) bool {
-	line = strings.TrimLeft(line, " \t\n")
-	return line == "" || line[0] == '#'
+func isBlank(line []byte) bool {
+	line = bytes.TrimLeft(line, " \t\n")
+	return len(line) == 0 || line[0] == '#'
 }
 
-// unixLines also ends the last line, as kubectl does: a block of text at the end of a file gets its line break.
-func unixLines(text string) string {
-	if strings.Contains(text, "\r") {
-		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+func unixLines(text []byte) []byte {
+	if !bytes.Contains(text, []byte("\r")) {
+		return text
 	}
-	if !strings.HasSuffix(text, "\n") {
-		text += "\n"
+	return bytes.ReplaceAll(textfile.UnixLines(text), []byte("\r"), []byte("\n"))
+}
+
+// endLine ends the last line, as kubectl does: a block of text at the end of a file gets its line break.
+func endLine(text []byte) string {
+	if bytes.HasSuffix(text, []byte("\n")) {
+		return string(text)
 	}
-	return text
+	return string(text) + "\n"
 }

@@ -1,11 +1,11 @@
 package manifest
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
 	"math"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	kjson "sigs.k8s.io/json"
@@ -14,9 +14,9 @@ import (
 )
 
 // looksLikeJSON leaves YAML's flow style, such as {kind: Pod}, to the YAML parser.
-func looksLikeJSON(text string) bool {
-	rest := strings.TrimLeft(text, "{[ \t\n")
-	return strings.ContainsAny(text[:len(text)-len(rest)], "{[") && strings.HasPrefix(rest, `"`)
+func looksLikeJSON(text []byte) bool {
+	rest := bytes.TrimLeft(text, "{[ \t\n")
+	return bytes.ContainsAny(text[:len(text)-len(rest)], "{[") && bytes.HasPrefix(rest, []byte(`"`))
 }
 
 // parseJSON reads one value or a stream of them.
@@ -45,7 +45,11 @@ func (p *parser) parseJSON() {
 
 // splitJSON returns the values of a stream up to its first fault, and that fault's line within the stream.
 func splitJSON(stream *document) (values []*document, brokenLine int, _ error) {
-	decoder := json.NewDecoder(strings.NewReader(stream.text))
+	// A decoder would copy the value twice, and one List may be the whole file.
+	if json.Valid(stream.text) {
+		return []*document{stream}, 0, nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(stream.text))
 	start, line := 0, stream.line
 	for {
 		var raw json.RawMessage
@@ -56,23 +60,26 @@ func splitJSON(stream *document) (values []*document, brokenLine int, _ error) {
 		if err != nil {
 			// The offset in a decoder's error is not reliable after its first value.
 			end := len(stream.text) - 1
-			if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(stream.text[start:]), &raw)); ok {
+			if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(stream.text[start:], &raw)); ok {
 				end = start + max(int(syntax.Offset)-1, 0)
 			}
-			return values, 1 + strings.Count(stream.text[:end], "\n"), err
+			return values, 1 + countLines(stream.text[:end]), err
 		}
 		end := int(decoder.InputOffset())
 		text := stream.text[end-len(raw) : end]
-		line += strings.Count(stream.text[start:end], "\n")
-		values = append(values, &document{text: text, line: line - strings.Count(text, "\n")})
+		line += countLines(stream.text[start:end])
+		values = append(values, &document{text: text, line: line - countLines(text)})
 		start = end
 	}
 }
 
+func countLines(text []byte) int { return bytes.Count(text, []byte("\n")) }
+
 // readJSON reads a document that is one value, of sound syntax.
 func (p *parser) readJSON() {
 	var value any
-	repeats, err := kjson.UnmarshalStrict([]byte(p.document.text), &value, kjson.DisallowDuplicateFields)
+	repeats, err := kjson.UnmarshalStrict(p.document.text, &value, kjson.DisallowDuplicateFields)
+	p.document.text = outlineOfJSON(p.document.text)
 	if err != nil {
 		p.failf(1, "a number is too large; quote it")
 		return

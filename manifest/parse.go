@@ -35,7 +35,7 @@ func parse(name string, data []byte) ([]Object, []error) {
 		return nil, []error{err}
 	}
 	var expansion atomic.Int64
-	return readEach(splitDocuments(unixLines(string(text))), func(d *document) ([]Object, []error) {
+	return readEach(splitDocuments(unixLines(text)), func(d *document) ([]Object, []error) {
 		p := parser{file: name, document: d, expansion: &expansion}
 		p.parse()
 		return p.objects, p.faults

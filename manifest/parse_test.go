@@ -219,6 +219,26 @@ items:
 	}
 }
 
+func TestOriginOfAFieldAfterLongValuesOnceTheDataIsReused(t *testing.T) {
+	long := strings.Repeat(`a\"\\`, 10000)
+	for name, text := range map[string]string{
+		"YAML":        "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nlong: " + long + "\nlast: x",
+		"short YAML":  "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nlong: a\nlast: x",
+		"JSON":        `{"apiVersion": "v1",` + "\n" + `"kind": "Pod",` + "\n" + `"metadata": {"name": "a"},` + "\n" + `"long": "` + long + `",` + "\n" + `"last": "x"}`,
+		"nearly JSON": `{"apiVersion": "v1",` + "\n" + `"kind": "Pod",` + "\n" + `"metadata": {"name": "a"},` + "\n" + `"long": "` + long + `",` + "\n" + `"last": "x",}`,
+	} {
+		data := []byte(text)
+		objects, err := manifest.Parse("f", data)
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		clear(data)
+		if got := objects[0].OriginOf("last").Line; got != 5 || objects[0].Object["long"] == "" {
+			t.Errorf("%s: got line %d and the value %.10q, want line 5 and the value whole", name, got, objects[0].Object["long"])
+		}
+	}
+}
+
 func BenchmarkParse(b *testing.B) {
 	for format, document := range map[string]string{
 		"yaml": "---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\n  namespace: shop\ndata:\n  key: value\n",

@@ -11,9 +11,10 @@ import (
 // parseYAML reports whether the syntax was sound. The values come from kubectl's library, which knows no lines.
 // So the document is also parsed as a tree, to place faults and to find what that library would lose silently.
 func (p *parser) parseYAML() bool {
-	trees, err := yamlsyntax.Trees(p.document.text)
+	text := endLine(p.document.text)
+	trees, err := yamlsyntax.Trees(text)
 	if err != nil {
-		line, message := yamlsyntax.Explain(p.document.text, err)
+		line, message := yamlsyntax.Explain(text, err)
 		if yamlsyntax.IsTooDeep(err) {
 			p.failTooDeep(line)
 		} else {
@@ -25,15 +26,16 @@ func (p *parser) parseYAML() bool {
 	case len(trees) > 1:
 		p.failf(1, `a "---" follows one of Unicode's line breaks; put it on a line of its own`)
 	case len(trees) == 1 && p.checkLimits(trees[0]):
-		p.readYAML(trees[0])
+		p.readYAML(text, trees[0])
+		p.document.keepOutline(trees[0])
 	}
 	return true
 }
 
-func (p *parser) readYAML(tree *yaml.Node) {
+func (p *parser) readYAML(text string, tree *yaml.Node) {
 	p.failLoneTags(tree)
 	p.failRepeatedKeys(tree)
-	value, err := yamlsyntax.Value(p.document.text)
+	value, err := yamlsyntax.Value(text)
 	if err != nil {
 		p.failUnreadable(tree)
 	}

@@ -29,7 +29,7 @@ func keptDecrypted(revision Revision, decrypted []string, before record.Record) 
 			}
 		}
 		// A rollback, reused values and remembered parameters bring a value back with no file to decrypt.
-		for _, value := range heldIn(string(revision.Snapshot), earlier) {
+		for _, value := range heldIn(revision.Snapshot, earlier) {
 			lastHeldBy[value] = revision.Number
 		}
 		maps.DeleteFunc(lastHeldBy, func(_ string, number int) bool { return number < before.Revisions[0].Number })
@@ -42,7 +42,11 @@ func keptDecrypted(revision Revision, decrypted []string, before record.Record) 
 }
 
 // heldIn tries the usual forms first, as [secretsWithin] reads the whole snapshot again for each value that it finds.
-func heldIn(snapshot string, values []string) []string {
+func heldIn(stored []byte, values []string) []string {
+	if len(values) == 0 {
+		return nil
+	}
+	snapshot := string(stored)
 	var held, others []string
 	for _, value := range values {
 		switch {

@@ -54,8 +54,7 @@ func renderProject(each *settle.RenderOptions) projectAction {
 		for _, app := range apps {
 			objects = append(objects, app.Objects...)
 		}
-		document, err := ui.Manifests(objects, flags.format)
-		return ui.Ending{Document: document}, err
+		return ui.Ending{Rendered: ui.Rendered{Objects: objects, Format: flags.format}}, nil
 	}
 }
 

@@ -36,8 +36,7 @@ Secrets are printed with their values.
 			if err != nil {
 				return ui.Ending{}, err
 			}
-			document, err := ui.Manifests(objects, in.format)
-			return ui.Ending{Document: document}, err
+			return ui.Ending{Rendered: ui.Rendered{Objects: objects, Format: in.format}}, nil
 		}),
 	}
 	cmd.Flags().StringVarP(&options.App, "app", "a", "", "name of the `APP`, which templates see as the release or instance")

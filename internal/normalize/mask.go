@@ -99,7 +99,10 @@ func (s secretValues) add(value any, encoded bool) {
 			value = string(plain)
 		}
 		s[value], s[strings.TrimSpace(value)] = true, true
-		s[base64.StdEncoding.EncodeToString([]byte(value))] = true
+		// Setting a key again would replace the object's own string with a copy of it.
+		if form := base64.StdEncoding.EncodeToString([]byte(value)); !s[form] {
+			s[form] = true
+		}
 	default:
 		if text, err := json.Marshal(value); err == nil {
 			s.add(string(text), false)

@@ -39,8 +39,7 @@ func (s *Store) part(id string, index int) cluster.Address {
 	return cluster.Secrets.At(s.Namespace, fmt.Sprintf("%s%s.%s.%d", blobPrefix, s.Name, id, index))
 }
 
-func (s *Store) writeBlob(ctx context.Context, id string, data []byte) error {
-	parts := slices.Collect(slices.Chunk(data, partSize))
+func (s *Store) writeBlob(ctx context.Context, id string, parts parts) error {
 	for i, part := range parts {
 		at := s.part(id, i)
 		request := at.Save(&corev1.Secret{
@@ -129,13 +128,29 @@ func (s *Store) deleteBlobs(ctx context.Context, ids []string) error {
 	return nil
 }
 
-func compress(data []byte) []byte {
-	var packed bytes.Buffer
+// parts collects data in pieces of partSize, so that a large blob is never copied to make room.
+type parts [][]byte
+
+func (p *parts) Write(data []byte) (int, error) {
+	for rest := data; len(rest) > 0; {
+		if len(*p) == 0 || len((*p)[len(*p)-1]) == partSize {
+			*p = append(*p, nil)
+		}
+		last := &(*p)[len(*p)-1]
+		fits := min(len(rest), partSize-len(*last))
+		*last = append(*last, rest[:fits]...)
+		rest = rest[fits:]
+	}
+	return len(data), nil
+}
+
+func compress(data []byte) parts {
+	var packed parts
 	// Neither the level nor a write to memory can fail.
 	writer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
 	_, _ = writer.Write(data)
 	_ = writer.Close()
-	return packed.Bytes()
+	return packed
 }
 
 // unpack decodes compressed JSON into value, and returns the JSON.

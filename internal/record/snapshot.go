@@ -43,15 +43,26 @@ func Digest(data []byte) string {
 
 // Encode returns the snapshot's stored form, before compression.
 func (s Snapshot) Encode() ([]byte, error) {
-	// Plain maps spare each object a second pass through the encoder.
-	objects := make([]map[string]any, len(s.Objects))
-	for i, object := range s.Objects {
-		objects[i] = object.Object
+	objects := s.Objects
+	s.Objects = nil
+	rest, err := json.Marshal(s)
+	if err != nil || len(objects) == 0 {
+		return rest, err
 	}
-	return json.Marshal(struct {
-		Objects []map[string]any `json:"objects,omitempty"`
-		Snapshot
-	}{objects, s})
+	// The objects are encoded one by one, as the encoder doubles its buffer to grow it, and then keeps it for later calls.
+	pieces := [][]byte{[]byte(`{"objects":[`)}
+	for _, object := range objects {
+		encoded, err := json.Marshal(object.Object)
+		if err != nil {
+			return nil, err
+		}
+		pieces = append(pieces, encoded, []byte(","))
+	}
+	pieces[len(pieces)-1] = []byte("]")
+	if string(rest) != "{}" {
+		pieces = append(pieces, []byte(","))
+	}
+	return slices.Concat(append(pieces, rest[1:])...), nil
 }
 
 // WithValues adds values to an encoded snapshot, without encoding its objects a second time.
@@ -62,7 +73,7 @@ func WithValues(encoded []byte, values json.RawMessage) []byte {
 	if string(encoded) == "{}" {
 		return fmt.Appendf(nil, `{"values":%s}`, values)
 	}
-	return fmt.Appendf(nil, `{"values":%s,%s`, values, encoded[1:])
+	return slices.Concat(fmt.Appendf(nil, `{"values":%s,`, values), encoded[1:])
 }
 
 // WithMarks adds to an encoded snapshot which of its CRDs came from a crds folder, even if none did.
@@ -80,7 +91,7 @@ func WithMarks(encoded []byte, objects []manifest.Object) []byte {
 		return encoded
 	}
 	list, _ := json.Marshal(names) // strings cannot fail
-	return fmt.Appendf(nil, `{"crdsFolder":%s,%s`, list, encoded[1:])
+	return slices.Concat(fmt.Appendf(nil, `{"crdsFolder":%s,`, list), encoded[1:])
 }
 
 // WithFields adds to an encoded snapshot the fields of another, which has only text and tests.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -95,12 +96,13 @@ func (s *Store) Save(ctx context.Context, r *Record) error {
 	next := r.stored
 	if !bytes.Equal(contents, next.contents) {
 		next.contents = contents
-		next.inline = compress(contents)
+		packed := compress(contents)
+		next.inline = slices.Concat(packed...)
 		next.blob = ""
 		next.kinds, next.namespaces = spread(r.Members, s.Namespace)
 		if len(next.inline) > maxInline {
 			next.blob = NewBlobID()
-			if err := s.writeBlob(ctx, next.blob, next.inline); err != nil {
+			if err := s.writeBlob(ctx, next.blob, packed); err != nil {
 				return err
 			}
 			next.inline = nil

@@ -3,6 +3,7 @@ package textfile
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -13,11 +14,15 @@ const byteOrderMark = "\uFEFF"
 
 // Decode is the one way from bytes to text. It reads UTF-8, UTF-16 and UTF-32, and drops a byte-order mark at the start
 // of any line, as files that were joined with cat keep theirs. Bytes that are not valid UTF-8 stay as they are.
+// Text that needs no change is not copied.
 func Decode(data []byte) []byte {
 	if _, codec := encodingOf(data); codec != unicode.UTF8 {
 		data, _ = codec.NewDecoder().Bytes(data) // The decoders put U+FFFD in place of damage, and never fail.
 	}
 	data = bytes.TrimLeft(data, byteOrderMark)
+	if !bytes.Contains(data, []byte(byteOrderMark)) {
+		return slices.Clip(data)
+	}
 	return bytes.ReplaceAll(data, []byte("\n"+byteOrderMark), []byte("\n"))
 }
 

@@ -67,6 +67,8 @@ type Ending struct {
 	InFull bool
 	// Stored comes with a Document, unless it has notes.
 	Stored *Stored
+	// Rendered is printed an object at a time, as all of its text may be too much to hold.
+	Rendered Rendered
 
 	// Document is printed exactly as it is, and Facts stand for it in JSON.
 	Document string
@@ -221,7 +223,7 @@ func (d *Display) End(e Ending) error {
 		d.out.print(d.product(e))
 		d.out.printExactly(e.Document)
 	}
-	err := d.out.flush()
+	err := cmp.Or(d.printRendered(e.Rendered), d.out.flush())
 	d.explain(e)
 	_ = d.err.flush() // Nowhere is left to report it.
 	d.conclude(e)

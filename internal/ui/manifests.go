@@ -11,6 +11,26 @@ import (
 	"github.com/settle/settle/manifest"
 )
 
+// Rendered is objects, and the format in which [Manifests] is to write them.
+type Rendered struct {
+	Objects []manifest.Object
+	Format  Format
+}
+
+func (d *Display) printRendered(r Rendered) error {
+	for object := range slices.Chunk(r.Objects, 1) {
+		document, err := Manifests(object, r.Format)
+		if err != nil {
+			return err
+		}
+		d.out.printExactly(document)
+		if err := d.out.flush(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Manifests writes objects as YAML documents, or for [JSON] one to a line.
 func Manifests(objects []manifest.Object, format Format) (string, error) {
 	var out strings.Builder

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -70,13 +71,20 @@ func withoutNulls(fields map[string]any, chosen func(key string) bool) map[strin
 // YAML takes U+0085 for a line break, and refuses the other characters that are escaped here.
 func encode(fields map[string]any) ([]byte, error) {
 	data, err := json.Marshal(fields)
+	if !bytes.ContainsFunc(data, isAlteredByYAML) {
+		return data, err
+	}
 	escaped := make([]byte, 0, len(data))
 	for _, r := range string(data) {
-		if r >= 0x7f && r <= 0x9f || r == 0xfeff || r == 0xfffe || r == 0xffff {
+		if isAlteredByYAML(r) {
 			escaped = fmt.Appendf(escaped, `\u%04x`, r)
 		} else {
 			escaped = utf8.AppendRune(escaped, r)
 		}
 	}
 	return escaped, err
+}
+
+func isAlteredByYAML(r rune) bool {
+	return r >= 0x7f && r <= 0x9f || r == 0xfeff || r == 0xfffe || r == 0xffff
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/settle/settle/internal/cluster"
 )
 
-// send is one server-side apply, tried again while the server is catching up with an earlier write.
-func (w *Writer) send(ctx context.Context, job Job, object *unstructured.Unstructured, force bool) (*unstructured.Unstructured, error) {
+// sendNow is one server-side apply, tried again while the server is catching up with an earlier write.
+func (w *Writer) sendNow(ctx context.Context, job Job, object *unstructured.Unstructured, force bool) (*unstructured.Unstructured, error) {
 	apply := func(body []byte) (*unstructured.Unstructured, error) {
 		request := job.At.Patch(types.ApplyYAMLPatchType, cluster.FieldManager, body)
 		request.Query.Set("fieldValidation", "Strict")

@@ -25,6 +25,7 @@ type Writer struct {
 
 	// loading has the time until which the server may not have loaded something that the run changed.
 	loading sync.Map
+	large   largeWrites
 }
 
 // Job is one object to write.
