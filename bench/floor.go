@@ -3,14 +3,12 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/transport"
 
@@ -66,59 +64,4 @@ func applyAll(ctx context.Context, config *rest.Config, namespace string, object
 		}
 		return err
 	})
-}
-
-// awaitWorkloads starts watching, and returns a function that says when the last of the workloads became ready.
-func (c *testbed) awaitWorkloads(ctx context.Context, namespace string, objects []object) (func() (time.Time, error), error) {
-	waiting, plural := map[string]bool{}, ""
-	for _, o := range objects {
-		if o.plural == "deployments" || o.plural == "daemonsets" {
-			waiting[cmp.Or(o.namespace, namespace)+"/"+o.name], plural = true, o.plural
-		}
-	}
-	if plural == "" {
-		return func() (time.Time, error) { return time.Time{}, nil }, nil
-	}
-	open := func() (io.ReadCloser, error) {
-		return c.client.AppsV1().RESTClient().Get().Resource(plural).Param("watch", "true").Param("resourceVersion", "0").
-			SetHeader("Accept", "application/json").Stream(ctx)
-	}
-	events, err := open()
-	if err != nil {
-		return nil, err
-	}
-	var watcher errgroup.Group
-	var readyAt time.Time
-	watcher.Go(func() (err error) {
-		// A busy server closes a watch that falls behind.
-		for err == nil && !tickOff(events, waiting) {
-			events, err = open()
-		}
-		readyAt = time.Now()
-		return err
-	})
-	return func() (time.Time, error) {
-		err := watcher.Wait()
-		return readyAt, err
-	}, nil
-}
-
-// tickOff removes workloads from waiting as they become ready, and reports whether all did before the stream ended.
-func tickOff(events io.ReadCloser, waiting map[string]bool) bool {
-	defer func() { _ = events.Close() }()
-	for decoder := json.NewDecoder(events); len(waiting) > 0; {
-		var event struct {
-			Object struct {
-				Metadata struct{ Namespace, Name string }
-				Status   struct{ AvailableReplicas, NumberAvailable, DesiredNumberScheduled int }
-			}
-		}
-		if decoder.Decode(&event) != nil {
-			return false
-		}
-		if s := event.Object.Status; s.AvailableReplicas > 0 || s.NumberAvailable > 0 && s.NumberAvailable == s.DesiredNumberScheduled {
-			delete(waiting, event.Object.Metadata.Namespace+"/"+event.Object.Metadata.Name)
-		}
-	}
-	return true
 }

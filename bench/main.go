@@ -1,6 +1,6 @@
 // Command bench times settle on a sandbox, beside the floor and whichever peers are on PATH.
 //
-//	go run ./bench [-runs N] [-chart FILE] [speed] [large] [scale] [projects]
+//	go run ./bench [-runs N] [-chart FILE] [speed] [large] [scale] [projects] [memory] [controller]
 //
 // docs/performance.md describes the method.
 package main
@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"time"
 )
 
 type bench struct {
@@ -22,6 +23,11 @@ type bench struct {
 	folder string
 	binary string
 	settle tool
+
+	// These are for the controller suite.
+	controllerBinary string
+	apps, namespaces int
+	idle             time.Duration
 }
 
 func main() {
@@ -29,6 +35,10 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 5, "runs of each measurement, whose median is reported")
 	flag.StringVar(&b.chart, "chart", "", "write the speed suite's ratios to this SVG `file`")
 	binary := flag.String("settle", "", "time this `binary` rather than building one")
+	flag.StringVar(&b.controllerBinary, "controller", "", "time this `binary` of the controller rather than building one")
+	flag.IntVar(&b.apps, "apps", 1000, "apps in the controller suite, which also runs a tenth as many")
+	flag.IntVar(&b.namespaces, "namespaces", 100, "namespaces over which the controller suite spreads them")
+	flag.DurationVar(&b.idle, "idle", time.Minute, "how long to count the requests of the idle controller")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := b.run(ctx, *binary, flag.Args())
@@ -40,32 +50,48 @@ func main() {
 }
 
 func (b *bench) run(ctx context.Context, binary string, suites []string) (err error) {
-	if b.runs < 1 {
-		return errors.New("-runs must be at least 1")
+	if min(b.runs, b.apps, b.namespaces) < 1 {
+		return errors.New("-runs, -apps and -namespaces must be at least 1")
 	}
 	if b.folder, err = os.MkdirTemp("", "settle-bench"); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.folder)) }()
-	if binary == "" {
-		binary = filepath.Join(b.folder, "settle")
-		if output, err := exec.CommandContext(ctx, "go", "build", "-o", binary, "github.com/settle/settle/cmd/settle").CombinedOutput(); err != nil {
-			return fmt.Errorf("building settle: %w\n%s", err, output)
-		}
+	if b.binary, err = b.build(ctx, binary, "settle"); err != nil {
+		return err
 	}
-	b.binary = binary
-	b.settle = settleAt(binary)
+	b.settle = settleAt(b.binary)
 	if len(suites) == 0 {
 		suites = []string{"speed"}
 	}
-	known := map[string]func(context.Context) error{"speed": b.speed, "large": b.large, "scale": b.scale, "projects": b.projects}
+	known := map[string]func(context.Context) error{
+		"speed":      b.speed,
+		"large":      b.large,
+		"scale":      b.scale,
+		"projects":   b.projects,
+		"memory":     b.memory,
+		"controller": b.controller,
+	}
 	for _, name := range suites {
 		if known[name] == nil {
-			return fmt.Errorf("there is no suite %q: choose from speed, large, scale and projects", name)
+			return fmt.Errorf("there is no suite %q: choose from speed, large, scale, projects, memory and controller", name)
 		}
 		if err := known[name](ctx); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return nil
+}
+
+// build returns the path of a command's binary, which it builds unless one was given.
+func (b *bench) build(ctx context.Context, given, command string) (string, error) {
+	if given != "" {
+		return given, nil
+	}
+	binary := filepath.Join(b.folder, command)
+	output, err := exec.CommandContext(ctx, "go", "build", "-o", binary, "github.com/settle/settle/cmd/"+command).CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("building %s: %w\n%s", command, err, output)
+	}
+	return binary, nil
 }

@@ -65,7 +65,7 @@ func (c *testbed) deploy(ctx context.Context, t tool, namespace string, objects 
 		}
 		megabytes, err := waitWatchingMemory(command)
 		if err != nil {
-			return s, fmt.Errorf("%s: %w\n%s", t.name, err, output.Bytes()[max(output.Len()-2000, 0):])
+			return s, fmt.Errorf("%s: %w\n%s", t.name, err, tail(output.Bytes()))
 		}
 		s.megabytes = max(s.megabytes, megabytes)
 	}
@@ -75,21 +75,36 @@ func (c *testbed) deploy(ctx context.Context, t tool, namespace string, objects 
 
 // waitWatchingMemory samples a process's peak, since the figure that Linux gives at its exit includes that of its parent.
 func waitWatchingMemory(command *exec.Cmd) (megabytes int, err error) {
+	err = waitSampling(command, 10*time.Millisecond, func() {
+		megabytes = max(megabytes, kilobytesOf(command.Process.Pid, "status", "VmHWM:")>>10)
+	})
+	return megabytes, err
+}
+
+// waitSampling calls sample at intervals until the command exits.
+func waitSampling(command *exec.Cmd, interval time.Duration, sample func()) error {
 	exited := make(chan error)
 	go func() { exited <- command.Wait() }()
-	ticks := time.Tick(10 * time.Millisecond)
-	for kilobytes := 0; ; {
+	for ticks := time.Tick(interval); ; {
 		select {
 		case err := <-exited:
-			return kilobytes >> 10, err
+			return err
 		case <-ticks:
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid))
-			if _, rest, found := bytes.Cut(status, []byte("VmHWM:")); found {
-				_, _ = fmt.Sscan(string(rest), &kilobytes)
-			}
+			sample()
 		}
 	}
 }
+
+// kilobytesOf reads a figure from one of a process's files in /proc. It is 0 if the process has ended.
+func kilobytesOf(pid int, file, label string) (kilobytes int) {
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file))
+	if _, rest, found := bytes.Cut(text, []byte(label)); found {
+		_, _ = fmt.Sscan(string(rest), &kilobytes)
+	}
+	return kilobytes
+}
+
+func tail(output []byte) []byte { return output[max(len(output)-2000, 0):] }
 
 func median[S any, T time.Duration | int](samples []S, of func(S) T) T {
 	values := make([]T, len(samples))

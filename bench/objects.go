@@ -18,7 +18,11 @@ func newObject(apiVersion, kind, name, rest string) object {
 	if apiVersion == "v1" {
 		root = "/api/v1"
 	}
-	return object{root: root, plural: strings.ToLower(kind) + "s", name: name,
+	plural := strings.ToLower(kind) + "s"
+	if strings.HasSuffix(kind, "s") {
+		plural = strings.ToLower(kind) + "es"
+	}
+	return object{root: root, plural: plural, name: name,
 		json: fmt.Sprintf(`{"apiVersion":%q,"kind":%q,"metadata":{"name":%q}%s}`, apiVersion, kind, name, rest)}
 }
 

@@ -89,3 +89,13 @@ func (c *testbed) newNamespace(ctx context.Context) (string, error) {
 		return err == nil, nil
 	})
 }
+
+func (c *testbed) newNamespaces(ctx context.Context, count int) (names []string, err error) {
+	names = make([]string, count)
+	for i := range names {
+		if names[i], err = c.newNamespace(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return names, nil
+}

@@ -15,11 +15,16 @@ replicas: 1
 # Install one release for each shard.
 shard: ""
 
-# The hosts that sources may name, such as "*.example.com". With none, any host but a loopback or link-local one.
+# The hosts that sources may name, such as "*.example.com" or a CIDR. With none, any host but a loopback or link-local one.
 allowedHosts: []
 
-# How many runs may be busy at once. With 0, the controller chooses.
-concurrency: 0
+# How many runs work at once. One that only waits does not count.
+concurrency: 16
+
+# What rendering one source may take. Up to four are rendered at once, so keep the memory limit well above four times this.
+render:
+  memory: 256Mi
+  timeout: 30s
 
 # debug, info, warn or error.
 logLevel: info

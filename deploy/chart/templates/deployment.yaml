@@ -33,11 +33,11 @@ spec:
             - --metrics-bind-address=:8080
             - --health-probe-bind-address=:8081
             - --log-level={{ .Values.logLevel }}
+            - --concurrency={{ .Values.concurrency }}
+            - --render-memory={{ .Values.render.memory }}
+            - --render-timeout={{ .Values.render.timeout }}
             {{- with toString .Values.shard }}
             - --shard={{ . }}
-            {{- end }}
-            {{- with .Values.concurrency }}
-            - --concurrency={{ . }}
             {{- end }}
             {{- range .Values.allowedHosts }}
             - {{ print "--allow-host=" . | quote }}
