@@ -24,7 +24,8 @@ func (a *auditLog) file() string { return filepath.Join(a.folder, "audit.log") }
 // start returns the API server's flags. A request is logged as it arrives, so a watch counts once.
 func (a *auditLog) start(user string) ([]string, error) {
 	policyFile := filepath.Join(a.folder, "audit-policy.yaml")
-	policy := fmt.Sprintf(`{apiVersion: audit.k8s.io/v1, kind: Policy, omitStages: [ResponseStarted, ResponseComplete],
+	policy := fmt.Sprintf(`---
+{apiVersion: audit.k8s.io/v1, kind: Policy, omitStages: [ResponseStarted, ResponseComplete],
   rules: [{level: Metadata, users: [%q]}]}`, user)
 	flags := []string{"--audit-policy-file=" + policyFile, "--audit-log-path=" + a.file(), "--audit-log-maxsize=10000"}
 	return flags, os.WriteFile(policyFile, []byte(policy), 0o600)

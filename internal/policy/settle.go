@@ -40,6 +40,8 @@ func (r *reading) readSettle() {
 			r.checkIgnore(value)
 		case "kept-from", "shareable", contentDigestName:
 			// settle writes these itself.
+		case "requested-at":
+			// It is for the controller, on an App.
 		default:
 			r.unknownAnnotation(short)
 		}

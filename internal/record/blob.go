@@ -133,8 +133,12 @@ type parts [][]byte
 
 func (p *parts) Write(data []byte) (int, error) {
 	for rest := data; len(rest) > 0; {
-		if len(*p) == 0 || len((*p)[len(*p)-1]) == partSize {
+		switch {
+		case len(*p) == 0:
+			// Most blobs are a few kilobytes.
 			*p = append(*p, nil)
+		case len((*p)[len(*p)-1]) == partSize:
+			*p = append(*p, make([]byte, 0, partSize))
 		}
 		last := &(*p)[len(*p)-1]
 		fits := min(len(rest), partSize-len(*last))

@@ -49,20 +49,25 @@ func (s Snapshot) Encode() ([]byte, error) {
 	if err != nil || len(objects) == 0 {
 		return rest, err
 	}
-	// The objects are encoded one by one, as the encoder doubles its buffer to grow it, and then keeps it for later calls.
-	pieces := [][]byte{[]byte(`{"objects":[`)}
+	// The objects are encoded one by one into room that is made once. The encoder would double
+	// a buffer of its own until all of them fit, copy that, and keep it for later calls.
+	size := 0
 	for _, object := range objects {
-		encoded, err := json.Marshal(object.Object)
+		size += kube.TextSize(object.Object)
+	}
+	encoded := append(make([]byte, 0, size+size/8), `{"objects":[`...)
+	for _, object := range objects {
+		one, err := json.Marshal(object.Object)
 		if err != nil {
 			return nil, err
 		}
-		pieces = append(pieces, encoded, []byte(","))
+		encoded = append(append(encoded, one...), ',')
 	}
-	pieces[len(pieces)-1] = []byte("]")
+	encoded[len(encoded)-1] = ']'
 	if string(rest) != "{}" {
-		pieces = append(pieces, []byte(","))
+		encoded = append(encoded, ',')
 	}
-	return slices.Concat(append(pieces, rest[1:])...), nil
+	return slices.Clip(append(encoded, rest[1:]...)), nil
 }
 
 // WithValues adds values to an encoded snapshot, without encoding its objects a second time.

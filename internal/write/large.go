@@ -5,13 +5,15 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/settle/settle/internal/kube"
 )
 
 const (
 	// largeObject is the bytes of text from which an object's copies take memory that matters.
 	largeObject = 128 << 10
 	// maxLargeWrites bounds those that are under way, as each holds its request, the connection's buffer and the answer.
-	maxLargeWrites = 8
+	maxLargeWrites = 6
 )
 
 // largeWrites gives turns to the writes of large objects. The zero value is ready to use.
@@ -33,7 +35,7 @@ func (l *largeWrites) await(ctx context.Context) (func(), error) {
 
 // send is one server-side apply, which spares memory if the object is large.
 func (w *Writer) send(ctx context.Context, job Job, object *unstructured.Unstructured, force bool) (*unstructured.Unstructured, error) {
-	if textSize(object.Object) < largeObject {
+	if kube.TextSize(object.Object) < largeObject {
 		return w.sendNow(ctx, job, object, force)
 	}
 	endTurn, err := w.large.await(ctx)
@@ -54,22 +56,6 @@ func (w *Writer) send(ctx context.Context, job Job, object *unstructured.Unstruc
 		shareText(answer.Object, object.Object)
 	}
 	return answer, err
-}
-
-func textSize(value any) (size int) {
-	switch value := value.(type) {
-	case string:
-		return len(value)
-	case map[string]any:
-		for _, field := range value {
-			size += textSize(field)
-		}
-	case []any:
-		for _, item := range value {
-			size += textSize(item)
-		}
-	}
-	return size
 }
 
 // shareText returns the server's answer with each string that it repeats replaced by the one that was sent.
