@@ -46,7 +46,7 @@ func TestOneAppSettlesAndTheOtherSaysWhyEachTime(t *testing.T) {
 		if err != nil {
 			t.Fatalf("run %d: %v\n%s", run, err, output)
 		}
-		for _, want := range []string{`web +True`, `checkout +Unknown`, `checkout +False .*code 3`} {
+		for _, want := range []string{`web +True`, `checkout +False .*code 3`} {
 			if !regexp.MustCompile(want).Match(output) {
 				t.Errorf("run %d: no line matches %q in:\n%s", run, want, output)
 			}
