@@ -28,7 +28,7 @@ func TestDriftIsRepairedWithNoHook(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := deployed(t, "", hook("v1"), scenario.ConfigMap("settings", "1"), scenario.Job("once", "v1"))
-			migrated := uidOf(t, s, "Job/migrate")
+			migrated := lastHook(t, s)
 			s.Delete("Job/once")
 			awaitWatch(s, "configmaps")
 
@@ -39,7 +39,7 @@ func TestDriftIsRepairedWithNoHook(t *testing.T) {
 			if len(data) != 1 || data["value"] != "1" {
 				t.Errorf("the data is %v", data)
 			}
-			if uidOf(t, s, "Job/migrate") != migrated || s.Get("Job/once") != nil {
+			if lastHook(t, s) != migrated || s.Get("Job/once") != nil {
 				t.Error("the repair has run a Job")
 			}
 		})

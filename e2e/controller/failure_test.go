@@ -19,7 +19,7 @@ func TestAFailedInputStaysFailedUntilSomeoneAsks(t *testing.T) {
 	s.SetSource(app, source)
 	s.CreateApp(app, "")
 	s.AwaitSaying(app, v1alpha1.Stalled, "exit code 3")
-	first := uidOf(t, s, "Job/migrate")
+	first := lastHook(t, s)
 
 	for reason, do := range map[string]func(){
 		"a new interval": func() {},
@@ -34,14 +34,14 @@ func TestAFailedInputStaysFailedUntilSomeoneAsks(t *testing.T) {
 		},
 	} {
 		do()
-		if now := lookAgain(s); !isStalled(now) || uidOf(t, s, "Job/migrate") != first {
+		if now := lookAgain(s); !isStalled(now) || lastHook(t, s) != first {
 			t.Fatalf("%s has run the input again: %+v", reason, now)
 		}
 	}
 
 	ask(s, "again")
 	s.AwaitApp(app, func(now v1alpha1.AppStatus) bool { return now.LastHandledRequest == "again" && isStalled(now) })
-	if uidOf(t, s, "Job/migrate") == first {
+	if lastHook(t, s) == first {
 		t.Error("the request did not run the hook")
 	}
 }
@@ -53,13 +53,13 @@ func TestAFailureThatTheStatusMissedIsNotRepeated(t *testing.T) {
 	s.SetSource(app, manifests(hook("fail"), scenario.ConfigMap("settings", "1")))
 	s.CreateApp(app, "")
 	s.Eventually(func() bool { return strings.Contains(controller.Log(), "run ended") })
-	first := uidOf(t, s, "Job/migrate")
+	first := lastHook(t, s)
 	controller.Kill()
 
 	s.Proxy.Intercept(nil)
 	s.StartController()
 	s.AwaitSaying(app, v1alpha1.Stalled, "exit code 3")
-	if uidOf(t, s, "Job/migrate") != first {
+	if lastHook(t, s) != first {
 		t.Error("the hook ran again")
 	}
 }
@@ -140,9 +140,9 @@ func TestAMissingPermissionIsRetriedWithoutRepeatingHooks(t *testing.T) {
 	if ready := readyOf(awaitRetry(t, s)); ready.Reason != "Forbidden" || !strings.Contains(ready.Message, "resourcequotas") {
 		t.Errorf("Ready is %+v", ready)
 	}
-	first := uidOf(t, s, "Job/migrate")
+	first := lastHook(t, s)
 	s.Eventually(func() bool { return strings.Count(controller.Log(), "run ended") >= 3 })
-	if uidOf(t, s, "Job/migrate") != first {
+	if lastHook(t, s) != first {
 		t.Error("the hook ran again")
 	}
 

@@ -49,13 +49,14 @@ func hook(tag string) string {
 	return scenario.Annotated(scenario.Job("migrate", tag), "helm.sh/hook", "pre-install,pre-upgrade")
 }
 
-func uidOf(t *testing.T, s *controllertest.Scenario, ref string) types.UID {
+// lastHook identifies the last run of a [hook].
+func lastHook(t *testing.T, s *controllertest.Scenario) types.UID {
 	t.Helper()
-	object := s.Get(ref)
-	if object == nil {
-		t.Fatalf("%s does not exist", ref)
+	job := s.Get("Job/migrate")
+	if job == nil {
+		t.Fatal("the hook has not run")
 	}
-	return object.GetUID()
+	return job.GetUID()
 }
 
 // valueOf returns that of a [scenario.ConfigMap], or "" if there is none.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -68,6 +69,24 @@ func TestAChangeForTheRunningPlanTakesItsPlace(t *testing.T) {
 	one.update("COLOUR: blue").isHeld("paint")
 	one.update("COLOUR: pink").reaches("paint", kudo.InProgress)
 	one.isHeld("paint").setGate("paint", "open").completes("paint").hasConfig("1.0.0 small pink none")
+}
+
+func TestAChangeThatIsTakenBackBeforeItsPlanBegins(t *testing.T) {
+	s := served(t)
+	one := s.installed("")
+	isLock := func(r testcluster.Request) bool { return r.IsWrite() && strings.Contains(r.Path, "/leases") }
+	s.Proxy.Intercept(testcluster.FirstN(1, isLock, testcluster.Delay(3*time.Second)))
+	one.update("COLOUR: blue").reaches("paint", kudo.InProgress)
+	one.update("COLOUR: red").completes("paint").hasConfig("1.0.0 small red none")
+}
+
+func TestAPlanStopsWhenItsAccountGoes(t *testing.T) {
+	s := served(t)
+	one := s.install("one", "db-1.0.0", "HOLD: '[deploy]'").isHeld("deploy")
+	s.Delete("ServiceAccount/" + controllertest.Account)
+	one.says("Retrying", "there is no ServiceAccount")
+	s.Create("{apiVersion: v1, kind: ServiceAccount, metadata: {name: " + controllertest.Account + "}}")
+	one.setGate("deploy", "open").completes("deploy").hasRun("deploy=1")
 }
 
 func TestAFailedPlanIsNotRepeatedUntilSomeoneAsks(t *testing.T) {

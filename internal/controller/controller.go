@@ -31,8 +31,8 @@ import (
 // Name is that of the program, its Lease, and the source of its Events.
 const Name = "settle-controller"
 
-// stopTime is enough for interrupted runs to record that and free their locks, which takes each at most 10 s.
-const stopTime = 15 * time.Second
+// stopTime is enough for interrupted runs to record that and free their locks, which takes each at most 15 s.
+const stopTime = 20 * time.Second
 
 // Run serves the cluster until ctx ends, or the leadership is lost. The process must then exit.
 func Run(ctx context.Context, config *rest.Config, o Options) error {

@@ -31,7 +31,7 @@ rules:
     resources: [instances/status]
     verbs: [patch]
   - apiGroups: [kudo.dev]
-    resources: [operators, operatorversions]
+    resources: [operatorversions]
     verbs: [get, list, watch]
   {{- end }}
 ---

@@ -2,6 +2,7 @@ package controllertest
 
 import (
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,6 +21,11 @@ const controllerCommand = "controller"
 func Main(m *testing.M) {
 	switch args := os.Args[1:]; {
 	case len(args) > 0 && args[0] == controllerCommand:
+		go func() {
+			// The pipe closes when the test binary ends, even if that is killed.
+			_, _ = io.Copy(io.Discard, os.Stdin)
+			os.Exit(1)
+		}()
 		os.Exit(controller.Main(args[1:]))
 	case len(args) > 0 && args[0] == render.WorkerCommand:
 		os.Exit(controller.Main(args))
@@ -49,6 +55,8 @@ func (s *Scenario) StartController(flags ...string) *Process {
 	p.command = exec.Command(self, append(args, flags...)...)
 	p.command.Stdout = log
 	p.command.Stderr = log
+	_, err = p.command.StdinPipe()
+	s.check(err)
 	s.check(p.command.Start())
 	go func() {
 		defer close(p.exited)

@@ -40,18 +40,16 @@ type attempt struct {
 
 	mu    sync.Mutex
 	words wording
-	// underWay says that the execution is known not to have ended before this attempt.
+	// underWay says that the plan has begun, and so that the app's record has its parameters.
 	underWay bool
 	progress progress
 	troubles map[manifest.Ref]string
 }
 
-// startAttempt is told if the execution is known not to have ended. Otherwise do must find that out first.
-func (r *reconciler) startAttempt(key types.NamespacedName, execution kudo.Execution, isUnderWay bool, do func(context.Context, *attempt) progress) *attempt {
+func (r *reconciler) startAttempt(key types.NamespacedName, execution kudo.Execution, do func(context.Context, *attempt) progress) *attempt {
 	a := &attempt{
 		execution: execution,
 		notify:    func() { r.trigger.After(key, progressDelay) },
-		underWay:  isUnderWay,
 		troubles:  map[manifest.Ref]string{},
 	}
 	a.Run = r.Runs.Go(key.Namespace, func(ctx context.Context, turn *runs.Turn) error {
@@ -69,23 +67,16 @@ func (r *reconciler) startAttempt(key types.NamespacedName, execution kudo.Execu
 	return a
 }
 
-func (a *attempt) setUnderWay() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.underWay = true
-	a.notify()
-}
-
 func (a *attempt) setWords(words wording) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.words = words
 }
 
-func (a *attempt) isUnderWay() bool {
+func (a *attempt) isUnderWayAt(execution *kudo.Execution) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.underWay
+	return a.underWay && execution != nil && execution.ID == a.execution.ID
 }
 
 // latest returns how the attempt stands, and whether that is its last word.
@@ -112,6 +103,7 @@ func (a *attempt) observe(event settle.Event) {
 	defer a.mu.Unlock()
 	switch {
 	case event.Type == report.PlanEvent:
+		a.underWay = true
 		a.progress = progress{status: kudo.InProgress, steps: slices.Clone(event.Plan.Steps)}
 	case event.Type == report.StepEvent:
 		for i, step := range a.progress.steps {

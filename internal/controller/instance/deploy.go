@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/settle/settle/internal/controller/api/kudo"
+	"github.com/settle/settle/internal/controller/runs"
 )
 
 // deploy reconciles an Instance that is not being deleted.
@@ -22,14 +23,17 @@ func (r *reconciler) deploy(ctx context.Context, seen *observed, w *work) error 
 	} else if w.judging == nil && seen.needsJudging() {
 		u.takeUnjudged(seen)
 	}
-	if isUnfinished(u.Execution) && w.attempt == nil {
+	if w.attempt != nil && !seen.hasAccount {
+		w.attempt.Cancel()
+	}
+	if isUnfinished(u.Execution) && (w.attempt == nil || ended) {
 		if _, missing := seen.packagesOf(u.Execution.OperatorVersion); missing != nil {
 			u.take(progress{status: kudo.Error, message: missing.message})
 		}
 	}
 
 	if u.Execution != nil {
-		if err := r.editFinalizers(ctx, seen, controllerutil.AddFinalizer); err != nil {
+		if err := runs.EditFinalizer(ctx, r.client, seen.Instance, controllerutil.AddFinalizer); err != nil {
 			return err
 		}
 	}
@@ -88,7 +92,7 @@ func (r *reconciler) attemptIfDue(seen *observed, w *work) {
 	default:
 		job.hasLostParameters = true
 	}
-	w.attempt = r.startAttempt(seen.key(), *execution, job.isFirst, func(ctx context.Context, a *attempt) progress { return r.runPlan(ctx, job, a) })
+	w.attempt = r.startAttempt(seen.key(), *execution, func(ctx context.Context, a *attempt) progress { return r.runPlan(ctx, job, a) })
 }
 
 // mayAttempt reports whether the execution should run now. It ends an attempt at another one, and waits out a back-off.
@@ -117,8 +121,9 @@ func (r *reconciler) judgeIfDue(seen *observed, w *work) {
 		w.judgeAgain = backoff{}
 		return
 	}
-	// After a restart, a plan that the status shows running may have ended. It must not be the reason for a refusal.
-	if w.judging != nil || w.attempt != nil && !w.attempt.isUnderWay() {
+	// A change is judged against the app's record, which has a plan's parameters only once that has begun. And after
+	// a restart, a plan that the status shows running may have ended, and must not be the reason for a refusal.
+	if w.judging != nil || w.attempt != nil && !w.attempt.isUnderWayAt(seen.Status.Execution) {
 		return
 	}
 	found, missing := seen.wantedPackages()

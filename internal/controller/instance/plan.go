@@ -50,7 +50,7 @@ func (r *reconciler) runPlan(ctx context.Context, job *planJob, a *attempt) prog
 	options.Description = job.description()
 	options.OnEvent = a.observe
 	if !job.isFirst {
-		history, err := readAttempts(ctx, deployer, job.key)
+		history, err := runs.Attempts(ctx, deployer, job.key.Name)
 		if err != nil {
 			return progress{status: kudo.Error, message: a.words.of(err)}
 		}
@@ -60,7 +60,6 @@ func (r *reconciler) runPlan(ctx context.Context, job *planJob, a *attempt) prog
 		}
 		// A plan that was denied starts from its first step, which must not be repeated until it can get further.
 		options.Preflight = last != nil && slices.ContainsFunc(last.Failures, isDenial)
-		a.setUnderWay()
 	}
 
 	input := &render.Instance{

@@ -18,9 +18,6 @@ import (
 	"github.com/settle/settle/internal/controller/tenant"
 )
 
-// finalizer is on every Instance that may have objects, as they have no owner references.
-const finalizer = "settle.dev/delete"
-
 type reconciler struct {
 	Options
 	// client reads from the cache, and live does not.
@@ -96,7 +93,7 @@ func (r *reconciler) store(ctx context.Context, seen *observed, u *update) error
 	if !equality.Semantic.DeepEqual(seen.Status, u.InstanceStatus) {
 		before := seen.DeepCopy()
 		seen.Status = u.InstanceStatus
-		if err := r.client.Status().Patch(ctx, seen.Instance, unlessChanged(before)); err != nil {
+		if err := r.client.Status().Patch(ctx, seen.Instance, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
 			return err
 		}
 	}
@@ -111,29 +108,11 @@ func (r *reconciler) announce(ctx context.Context, seen *observed, n notice) {
 	r.Events.Eventf(seen.Instance, nil, n.severity, n.reason, n.reason, "%s", n.message)
 }
 
-// editFinalizers applies [controllerutil.AddFinalizer] or [controllerutil.RemoveFinalizer].
-func (r *reconciler) editFinalizers(ctx context.Context, seen *observed, edit func(client.Object, string) bool) error {
-	before := seen.DeepCopy()
-	if !edit(seen.Instance, finalizer) {
-		return nil
-	}
-	return r.client.Patch(ctx, seen.Instance, unlessChanged(before))
-}
-
 func hasFinalizer(instance *kudo.Instance) bool {
-	return controllerutil.ContainsFinalizer(instance, finalizer)
-}
-
-func unlessChanged(before *kudo.Instance) client.Patch {
-	return client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})
+	return controllerutil.ContainsFinalizer(instance, runs.Finalizer)
 }
 
 // deployer returns a client that acts as the namespace's account, for this Instance.
 func (r *reconciler) deployer(key types.NamespacedName) (*settle.Client, error) {
-	clients, err := r.Accounts.Clients(tenant.Account{Namespace: key.Namespace, Name: r.ServiceAccount})
-	if err != nil {
-		return nil, err
-	}
-	controller := settle.Controller{APIVersion: kudo.GroupVersion.String(), Kind: "Instance", Name: key.Name}
-	return clients.Settle.With(settle.WithController(controller)), nil
+	return r.Accounts.Deployer(tenant.Account{Namespace: key.Namespace, Name: r.ServiceAccount}, kudo.GroupVersion.WithKind("Instance"), key.Name)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -29,7 +28,7 @@ func (r *reconciler) uninstall(ctx context.Context, seen *observed, w *work) err
 		return nil
 	case !seen.hasAccount:
 		w.abandon()
-		if err := r.editFinalizers(ctx, seen, controllerutil.RemoveFinalizer); err != nil {
+		if err := runs.EditFinalizer(ctx, r.client, seen.Instance, controllerutil.RemoveFinalizer); err != nil {
 			return err
 		}
 		message := fmt.Sprintf("ServiceAccount %s is gone, so cleanup has not run and the objects stay; remove them with settle delete -a %s", seen.account, seen.Name)
@@ -40,7 +39,7 @@ func (r *reconciler) uninstall(ctx context.Context, seen *observed, w *work) err
 	u := newUpdate(seen)
 	ended := u.takeAttempt(w.attempt)
 	if isCleanup(u.Execution) && u.Execution.Status == kudo.Complete {
-		if err := r.editFinalizers(ctx, seen, controllerutil.RemoveFinalizer); err != nil {
+		if err := runs.EditFinalizer(ctx, r.client, seen.Instance, controllerutil.RemoveFinalizer); err != nil {
 			return err
 		}
 		w.abandon()
@@ -65,11 +64,10 @@ func (r *reconciler) uninstall(ctx context.Context, seen *observed, w *work) err
 		key:          seen.key(),
 		skipsCleanup: execution.NoTasks,
 		mayHaveEnded: execution.Status == kudo.InProgress && w.firstAt != execution.ID,
-		hasCompleted: latestPlan(seen.Status.PlanStatus, func(p kudo.PlanStatus) bool { return p.Status == kudo.Complete }).Name != "",
 	}
 	found, _ := findPackages(seen.versions, seen.Spec.OperatorVersion.Name)
 	words := newWording(job.key, found, seen.Spec.Parameters)
-	w.attempt = r.startAttempt(job.key, execution, true, func(ctx context.Context, a *attempt) progress {
+	w.attempt = r.startAttempt(job.key, execution, func(ctx context.Context, a *attempt) progress {
 		a.setWords(words)
 		return r.runDelete(ctx, job, a)
 	})
@@ -82,24 +80,12 @@ type deleteJob struct {
 	skipsCleanup bool
 	// mayHaveEnded is set after a restart, when the record may know of a failure that the status does not.
 	mayHaveEnded bool
-	// hasCompleted says that one of the Instance's plans has, so that the app is certainly its own.
-	hasCompleted bool
 }
 
 func (r *reconciler) runDelete(ctx context.Context, job *deleteJob, a *attempt) progress {
 	deployer, err := r.deployer(job.key)
 	if err != nil {
 		return progress{status: kudo.Error, message: a.words.of(err)}
-	}
-	if !job.hasCompleted {
-		history, err := readAttempts(ctx, deployer, job.key)
-		if err != nil {
-			return progress{status: kudo.Error, message: a.words.of(err)}
-		}
-		if len(history) > 0 && !strings.Contains(history[0].Description, executionMark) {
-			// The app only has the same name: the Instance never got to write it.
-			return progress{status: kudo.Complete}
-		}
 	}
 	if job.mayHaveEnded && !job.skipsCleanup {
 		// If the status cannot be read, the deletion will say why.
