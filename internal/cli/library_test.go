@@ -16,7 +16,7 @@ import (
 // libraryStrings returns the string literals of each file that a user of the library may link.
 func libraryStrings(t *testing.T) map[string][]string {
 	t.Helper()
-	notLibrary := []string{"bench", "cmd", "e2e", "internal/cli", "internal/ui", "internal/sandbox", "internal/testcluster"}
+	notLibrary := []string{"bench", "cmd", "e2e", "examples", "internal/cli", "internal/ui", "internal/sandbox", "internal/testcluster"}
 	// An import writes a file for the command, and says how to run it.
 	notLibrary = append(notLibrary, "project/helmfile")
 	// The controller is a program with flags of its own, and its statuses suggest whole commands.
