@@ -13,8 +13,8 @@ const (
 	// A heap up to smallHeap may triple between collections, which saves time.
 	smallHeap   = 48 << 20
 	mostPercent = 200
-	// A larger one has up to mostRoom for garbage, but never less than leastPercent.
-	mostRoom     = 96 << 20
+	// A larger one has up to ampleRoom for garbage, but never less than leastPercent, nor than a collection must scan.
+	ampleRoom    = 96 << 20
 	leastPercent = 20
 )
 
@@ -42,10 +42,11 @@ func retuneAfterCollection() {
 }
 
 // percentFor goes by the bytes that a collection must scan. Text has no pointers, so a heap of it is cheap to collect often.
+// One of small maps is not: with only leastPercent, 100,000 Deployments take several times as long to render.
 func percentFor(live, scanned uint64) int {
 	if live <= smallHeap {
 		return mostPercent
 	}
-	room := min(3*scanned, mostRoom)
+	room := max(min(3*scanned, ampleRoom), scanned)
 	return int(min(max(100*room/live, leastPercent), mostPercent))
 }

@@ -10,7 +10,7 @@ func TestPercentFor(t *testing.T) {
 		"a small run":           {20, 4, 200},
 		"thousands of objects":  {60, 30, 150},
 		"a few large objects":   {120, 6, 20},
-		"a great many of small": {1000, 900, 20},
+		"a great many of small": {1000, 900, 90},
 	} {
 		if got := percentFor(c.liveMB<<20, c.scannedMB<<20); got != c.want {
 			t.Errorf("%s: got %d%%, want %d%%", name, got, c.want)
