@@ -8,6 +8,7 @@ import (
 	stdlog "log"
 	"log/slog"
 	"os"
+	"runtime/debug"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/pflag"
@@ -25,6 +26,9 @@ const (
 	exitFailed   = 1
 	exitBadFlags = 2
 )
+
+// gcPercent is half of Go's own. The controller mostly waits for the server, so it has more CPU to spare than memory.
+const gcPercent = 50
 
 // Main runs the program with these arguments until it gets a signal, and returns its exit code.
 func Main(args []string) int {
@@ -62,6 +66,9 @@ func Main(args []string) int {
 		return exitBadFlags
 	}
 
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	logger := startLogging(level)
 	if err := runWith(signals.SetupSignalHandler(), *kubeconfig, o); err != nil {
 		logger.Error(err, "the controller has stopped")
