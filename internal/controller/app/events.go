@@ -41,7 +41,7 @@ func eventsBetween(before, after v1alpha1.AppStatus) []event {
 		return news
 	}
 	for _, failure := range after.Failures {
-		isKnown := slices.ContainsFunc(before.Failures, func(f report.Failure) bool { return f.Object == failure.Object && f.Cause == failure.Cause })
+		isKnown := slices.ContainsFunc(before.Failures, func(f report.Failure) bool { return isSameTrouble(f, failure) })
 		if !isKnown {
 			related := &corev1.ObjectReference{Kind: failure.Object.Kind, Namespace: failure.Object.Namespace, Name: failure.Object.Name}
 			add(failure.Class != status.Passing, reasonOfCause(failure.Cause), describeTrouble(failure), related)
@@ -49,3 +49,5 @@ func eventsBetween(before, after v1alpha1.AppStatus) []event {
 	}
 	return news
 }
+
+func isSameTrouble(a, b report.Failure) bool { return a.Object == b.Object && a.Cause == b.Cause }

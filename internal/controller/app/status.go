@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,8 +16,12 @@ import (
 	"github.com/settle/settle/internal/controller/api/v1alpha1"
 )
 
-// progressInterval is the least time between two statuses that only show progress. A run that is quicker writes only its outcome.
-const progressInterval = time.Second
+const (
+	// progressInterval is the least time between two statuses of a run. One that is quicker writes only its outcome.
+	progressInterval = time.Second
+	// countInterval is for a status that shows no new trouble. With hundreds of runs waiting, more would slow them all.
+	countInterval = 10 * time.Second
+)
 
 // report writes the status if it has changed, with an Event for what is news.
 func (r *Reconciler) report(ctx context.Context, app *v1alpha1.App, s *state, inTheWay *obstacle) error {
@@ -79,8 +84,13 @@ func (r *Reconciler) canWait(s *state, next v1alpha1.AppStatus) bool {
 	if !isFirst && !isSameVerdict {
 		return false
 	}
+	interval := progressInterval
+	// The first count of a run is news, as the status has only said that one is starting.
+	if before.Reason == now.Reason && slices.EqualFunc(s.written.Failures, next.Failures, isSameTrouble) && s.written.Progress.Total > 0 {
+		interval = countInterval
+	}
 	began := s.work.progress.beganAt()
-	return began.IsZero() || !r.isDue(s, began.Add(progressInterval)) || !r.isDue(s, s.writtenAt.Add(progressInterval))
+	return began.IsZero() || !r.isDue(s, began.Add(progressInterval)) || !r.isDue(s, s.writtenAt.Add(interval))
 }
 
 // areSame compares the statuses as the server holds them, with times in whole seconds.
