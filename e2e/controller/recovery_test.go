@@ -39,6 +39,8 @@ func TestAKillAtEveryWrite(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			for write, wasCut := 1, true; wasCut && !t.Failed(); write++ {
+				// A subtest that is skipped must end the loop.
+				wasCut = false
 				t.Run(fmt.Sprint(write), func(t *testing.T) {
 					s := controllertest.On(t, scenario.On(t, testcluster.New(t)))
 					s.SetSource(app, first)
