@@ -38,7 +38,7 @@ func (r *Reconciler) advance(ctx context.Context, app *v1alpha1.App, s *state) (
 	r.startWatching(s, account)
 	r.refreshInput(app, s)
 	if s.input.isFor != versionOf(app) {
-		return &obstacle{reason: reasonProgressing, message: "reading the source", weight: brief}, nil
+		return readingSource(brief), nil
 	}
 	s.takeRequest(app)
 	s.status.ObservedInputs = s.input.observed
@@ -69,9 +69,13 @@ func (r *Reconciler) takeStep(ctx context.Context, app *v1alpha1.App, s *state) 
 	}
 	if s.input.digest != "" && s.input.digest != s.status.Attempted.Digest {
 		// The new input is being read once more, and the last outcome is not about it.
-		return &obstacle{reason: reasonProgressing, message: "reading the source", weight: brief}, nil
+		return readingSource(brief), nil
 	}
 	return nil, nil
+}
+
+func readingSource(w weight) *obstacle {
+	return &obstacle{reason: reasonProgressing, message: "reading the source", weight: w}
 }
 
 // factsOf also has the App reconciled when its back-off ends.
@@ -97,7 +101,7 @@ func (r *Reconciler) deployIfAble(ctx context.Context, app *v1alpha1.App, s *sta
 		if s.input.digest == s.status.Attempted.Digest {
 			return nil, nil
 		}
-		return &obstacle{reason: reasonProgressing, message: "reading the source", weight: waiting}, nil
+		return readingSource(waiting), nil
 	}
 	if err := r.syncFinalizer(ctx, app, true); err != nil {
 		return nil, err

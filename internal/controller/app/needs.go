@@ -46,8 +46,8 @@ func (r *Reconciler) unmetNeed(ctx context.Context, app *v1alpha1.App) (*obstacl
 			continue
 		}
 		unmet := &obstacle{reason: reasonNeedNotReady, message: "waiting for App " + name, weight: waiting}
-		ready := meta.FindStatusCondition(needed.Status.Conditions, v1alpha1.Ready)
-		if ready != nil && (ready.Status == metav1.ConditionFalse || ready.Reason == reasonSuspended) {
+		ready := readyOf(needed.Status)
+		if ready.Status == metav1.ConditionFalse || ready.Reason == reasonSuspended {
 			unmet.message = text.Excerpt(unmet.message + ": " + ready.Message)
 			unmet.weight = troubled
 		}

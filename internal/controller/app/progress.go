@@ -58,11 +58,6 @@ func (p *progress) note(event settle.Event) {
 	defer p.mu.Unlock()
 	switch event.Type {
 	case report.PlanEvent:
-		// A second plan is that of a rollback, during which the status keeps showing what failed.
-		if p.plan != nil {
-			p.latest = map[manifest.Ref]settle.Event{}
-			p.order = nil
-		}
 		p.plan = event.Plan
 	case report.WarningEvent:
 		p.warning = about(event.Object, event.Message)
@@ -85,6 +80,7 @@ func (p *progress) show(s *v1alpha1.AppStatus) {
 		}
 		return
 	}
+	// During a rollback the status keeps showing what failed.
 	if p.plan.Operation == report.Rollback {
 		attempt.Message = "the run has failed, and is being rolled back"
 		if len(s.Failures) > 0 {
