@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"sync"
 
@@ -77,9 +78,9 @@ func unixLines(text []byte) []byte {
 }
 
 // endLine ends the last line, as kubectl does: a block of text at the end of a file gets its line break.
-func endLine(text []byte) string {
+func endLine(text []byte) []byte {
 	if bytes.HasSuffix(text, []byte("\n")) {
-		return string(text)
+		return text
 	}
-	return string(text) + "\n"
+	return append(slices.Clip(text), '\n')
 }

@@ -27,7 +27,7 @@ func (d *document) keepOutline(tree *yaml.Node) {
 
 // dropLongValues returns the size of what is left.
 func dropLongValues(node *yaml.Node) int {
-	if len(node.Value) > longValue {
+	if node.Tag == "!!str" && len(node.Value) > longValue {
 		node.Value = ""
 	}
 	size := nodeSize + len(node.Value)

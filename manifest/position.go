@@ -37,7 +37,7 @@ func (o Object) OriginOf(path ...string) Origin {
 
 // parseTree is for lines only, and serves JSON too. If YAML cannot read the text, all is placed on the first line.
 func (d *document) parseTree() *yaml.Node {
-	text := endLine(d.text)
+	text := string(endLine(d.text))
 	if looksLikeJSON(d.text) {
 		// JSON may escape an emoji as a pair such as \ud83d\ude00, which YAML refuses. Any other character will do here.
 		text = strings.NewReplacer(`\ud`, `\u0`, `\uD`, `\u0`).Replace(text)

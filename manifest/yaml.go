@@ -12,9 +12,9 @@ import (
 // So the document is also parsed as a tree, to place faults and to find what that library would lose silently.
 func (p *parser) parseYAML() bool {
 	text := endLine(p.document.text)
-	trees, err := yamlsyntax.Trees(text)
+	trees, err := yamlsyntax.Trees(string(text))
 	if err != nil {
-		line, message := yamlsyntax.Explain(text, err)
+		line, message := yamlsyntax.Explain(string(text), err)
 		if yamlsyntax.IsTooDeep(err) {
 			p.failTooDeep(line)
 		} else {
@@ -27,14 +27,15 @@ func (p *parser) parseYAML() bool {
 		p.failf(1, `a "---" follows one of Unicode's line breaks; put it on a line of its own`)
 	case len(trees) == 1 && p.checkLimits(trees[0]):
 		p.readYAML(text, trees[0])
-		p.document.keepOutline(trees[0])
 	}
 	return true
 }
 
-func (p *parser) readYAML(text string, tree *yaml.Node) {
+func (p *parser) readYAML(text []byte, tree *yaml.Node) {
 	p.failLoneTags(tree)
 	p.failRepeatedKeys(tree)
+	// This comes first, as one List may be the whole file, and its long values would be held once more while they are read.
+	p.document.keepOutline(tree)
 	value, err := yamlsyntax.Value(text)
 	if err != nil {
 		p.failUnreadable(tree)
@@ -74,10 +75,7 @@ func (p *parser) failRepeatedKeys(tree *yaml.Node) {
 func (p *parser) failUnreadable(node *yaml.Node) {
 	switch node.Kind {
 	case yaml.ScalarNode:
-		if node.Tag == "!!str" {
-			return
-		}
-		if _, err := yamlsyntax.Value("value: " + yamlsyntax.Spelling(node)); err != nil {
+		if _, ok := yamlsyntax.Scalar(node); !ok {
 			p.failf(node.Line, "the value has no JSON form, or does not fit its tag; quote it, and remove any tag")
 		}
 	case yaml.SequenceNode:

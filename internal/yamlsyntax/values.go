@@ -11,8 +11,8 @@ import (
 )
 
 // Value returns what kubectl reads from one document. Its error quotes the input, so it must not be shown.
-func Value(text string) (any, error) {
-	data, err := kubeyaml.YAMLToJSON([]byte(text))
+func Value(text []byte) (any, error) {
+	data, err := kubeyaml.YAMLToJSON(text)
 	if err != nil {
 		return nil, err
 	}
@@ -21,8 +21,8 @@ func Value(text string) (any, error) {
 	return value, err
 }
 
-// Spelling returns a scalar as YAML that can stand by itself.
-func Spelling(node *yaml.Node) string {
+// spelling returns a scalar as YAML that can stand by itself.
+func spelling(node *yaml.Node) string {
 	if node.Style&yaml.TaggedStyle != 0 {
 		return node.Tag + " " + strconv.QuoteToASCII(node.Value)
 	}
@@ -41,7 +41,7 @@ func Key(node *yaml.Node) (key string, ok bool) {
 	if isPlainlyText(node) {
 		return node.Value, true
 	}
-	value, _ := Value("? " + Spelling(node))
+	value, _ := Value([]byte("? " + spelling(node)))
 	fields, _ := value.(map[string]any)
 	for key := range fields {
 		return key, true
@@ -58,7 +58,7 @@ func Scalar(node *yaml.Node) (value any, ok bool) {
 	if number, err := strconv.ParseInt(node.Value, 10, 64); err == nil && node.Tag == "!!int" && strconv.FormatInt(number, 10) == node.Value {
 		return number, true
 	}
-	value, err := Value("value: " + Spelling(node))
+	value, err := Value([]byte("value: " + spelling(node)))
 	fields, _ := value.(map[string]any)
 	return fields["value"], err == nil
 }
