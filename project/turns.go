@@ -4,8 +4,7 @@ import (
 	"context"
 
 	"github.com/settle/settle"
-	"github.com/settle/settle/report"
-	"github.com/settle/settle/status"
+	"github.com/settle/settle/internal/journal"
 )
 
 // maxWriting is how many apps write to one cluster at once. Each holds a lock that it must renew in time, which
@@ -30,10 +29,10 @@ func (t *target) endTurn(s *step) {
 	}
 }
 
-// watcher passes on an app's events, and ends its turn once it waits for an object, or warns, as it does of a lock or a webhook.
+// watcher passes on an app's events, and ends its turn once it waits.
 func (t *target) watcher(s *step) func(settle.Event) {
 	return func(event settle.Event) {
-		if event.Type == report.WarningEvent || event.State == status.Progressing || event.State == status.Terminating {
+		if journal.ShowsWaiting(event) {
 			t.endTurn(s)
 		}
 		t.run.emit(Event{Place: s.place, Report: &event})

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -148,10 +149,21 @@ func (p *parts) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
+// compressors are reused, as each takes over 1 MB, which is far more than most records.
+var compressors = sync.Pool{New: func() any {
+	writer, _ := gzip.NewWriterLevel(io.Discard, gzip.BestSpeed) // The level is valid.
+	return writer
+}}
+
 func compress(data []byte) parts {
+	writer := compressors.Get().(*gzip.Writer)
+	defer compressors.Put(writer)
+	// A writer in the pool must not keep the result alive.
+	defer writer.Reset(io.Discard)
+
 	var packed parts
-	// Neither the level nor a write to memory can fail.
-	writer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	writer.Reset(&packed)
+	// A write to memory cannot fail.
 	_, _ = writer.Write(data)
 	_ = writer.Close()
 	return packed

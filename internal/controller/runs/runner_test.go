@@ -15,11 +15,22 @@ import (
 )
 
 func TestARunGivesUpItsTurnWhenItWaitsOrIsSlow(t *testing.T) {
-	for want, event := range map[time.Duration]report.Event{shortWait: {State: status.Progressing}, longestTurn: {State: status.Ready}} {
+	for _, c := range []struct {
+		name   string
+		worked time.Duration
+		state  status.State
+		want   time.Duration
+	}{
+		{"it waits at once", 0, status.Progressing, shortWait},
+		{"it waits on a slow cluster", 300 * time.Millisecond, status.Progressing, 1500 * time.Millisecond},
+		{"it waits on a very slow cluster", 2 * time.Second, status.Progressing, longestTurn},
+		{"it does not say that it waits", 0, status.Ready, longestTurn},
+	} {
 		synctest.Test(t, func(t *testing.T) {
 			r := NewRunner(1)
 			stuck := r.Go("a", func(ctx context.Context, turn *Turn) error {
-				turn.Observe(event)
+				<-time.After(c.worked)
+				turn.Observe(report.Event{State: c.state})
 				<-ctx.Done()
 				return nil
 			}, func() {})
@@ -29,8 +40,8 @@ func TestARunGivesUpItsTurnWhenItWaitsOrIsSlow(t *testing.T) {
 			began, ended := time.Now(), make(chan struct{})
 			r.Go("a", func(context.Context, *Turn) error { return nil }, func() { close(ended) })
 			<-ended
-			if got := time.Since(began); got != want {
-				t.Errorf("the next run waited %s, want %s", got, want)
+			if got := time.Since(began); got != c.want {
+				t.Errorf("%s: the next run waited %s, want %s", c.name, got, c.want)
 			}
 		})
 	}

@@ -7,14 +7,17 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/settle/settle/internal/journal"
 	"github.com/settle/settle/report"
-	"github.com/settle/settle/status"
 )
 
 const (
 	// shortWait is how long a run keeps its turn after it has begun to wait. Most waits end sooner, and
 	// giving up the turn at once would let a thousand runs begin, each with its lock to renew.
 	shortWait = 500 * time.Millisecond
+	// waitsPerWork lengthens that to a multiple of the time for which the run has worked. A cluster that is slow
+	// to take writes is slow to make them ready, and more runs would only slow it further.
+	waitsPerWork = 4
 	// longestTurn is for a run that is slow without saying so, as when a registry or a webhook does not answer.
 	longestTurn = 3 * time.Second
 )
@@ -40,15 +43,20 @@ func newTurns(limit int) *turns {
 
 // Turn is a run's leave to work. The run goes on after it has ended, but no longer counts.
 type Turn struct {
+	began   time.Time
 	end     func()
 	waiting sync.Once
 }
 
-// Observe is given the run's events, and ends the turn soon after the run has begun to wait for an object, a lock or a webhook.
+// Observe is given the run's events, and ends the turn soon after the run has begun to wait.
 func (t *Turn) Observe(event report.Event) {
-	if event.Type == report.WarningEvent || event.State == status.Progressing || event.State == status.Terminating {
-		t.waiting.Do(func() { time.AfterFunc(shortWait, t.end) })
+	if !journal.ShowsWaiting(event) {
+		return
 	}
+	t.waiting.Do(func() {
+		worked := time.Since(t.began)
+		time.AfterFunc(max(shortWait, waitsPerWork*worked), t.end)
+	})
 }
 
 func (t *turns) take(ctx context.Context, namespace string) (*Turn, error) {
@@ -68,7 +76,7 @@ func (t *turns) take(ctx context.Context, namespace string) (*Turn, error) {
 		t.leave(namespace)
 	})
 	time.AfterFunc(longestTurn, end)
-	return &Turn{end: end}, nil
+	return &Turn{began: time.Now(), end: end}, nil
 }
 
 func (t *turns) join(namespace string) *queue {
