@@ -4,7 +4,8 @@ import (
 	"context"
 
 	"github.com/settle/settle"
-	"github.com/settle/settle/internal/journal"
+	"github.com/settle/settle/report"
+	"github.com/settle/settle/status"
 )
 
 // maxWriting is how many apps write to one cluster at once. Each holds a lock that it must renew in time, which
@@ -29,10 +30,10 @@ func (t *target) endTurn(s *step) {
 	}
 }
 
-// watcher passes on an app's events, and ends its turn once it waits.
+// watcher passes on an app's events, and ends its turn once it waits for an object, or warns, as it does of a lock or a webhook.
 func (t *target) watcher(s *step) func(settle.Event) {
 	return func(event settle.Event) {
-		if journal.ShowsWaiting(event) {
+		if event.Type == report.WarningEvent || event.State == status.Progressing || event.State == status.Terminating {
 			t.endTurn(s)
 		}
 		t.run.emit(Event{Place: s.place, Report: &event})

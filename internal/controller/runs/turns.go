@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/settle/settle/internal/journal"
 	"github.com/settle/settle/report"
+	"github.com/settle/settle/status"
 )
 
 const (
@@ -48,9 +48,10 @@ type Turn struct {
 	waiting sync.Once
 }
 
-// Observe is given the run's events, and ends the turn soon after the run has begun to wait.
+// Observe is given the run's events, and ends the turn soon after the run has begun to wait for an object, a lock or a webhook.
 func (t *Turn) Observe(event report.Event) {
-	if !journal.ShowsWaiting(event) {
+	waits := event.Type == report.WarningEvent || event.State == status.Progressing || event.State == status.Terminating
+	if !waits {
 		return
 	}
 	t.waiting.Do(func() {
