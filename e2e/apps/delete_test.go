@@ -91,6 +91,19 @@ func TestNamespaceThatANeighbourUsesIsKept(t *testing.T) {
 	present(t, s.In(shared), "ConfigMap/b")
 }
 
+func TestNamespaceThatANeighbourEntersDuringTheDeleteIsKept(t *testing.T) {
+	s := scenario.New(t)
+	shared := s.Namespace + "-shared"
+	s.Apply(scenario.Namespace(shared), in(shared, scenario.Merged(a, "metadata: {finalizers: [example.com/hold]}"))).Settles()
+	run := s.StartDelete(settle.DeleteOptions{All: true}).Says("example.com/hold")
+	named(s, "other").Apply(in(shared, b)).Settles()
+	s.In(shared).Patch("ConfigMap/a", "metadata: {finalizers: null}")
+	run.Ends(report.Failed, `app "other" has been deployed into it`)
+
+	s.StartDelete(settle.DeleteOptions{All: true}).Settles().Warns(`it holds app "other"`)
+	present(t, s.In(shared), "ConfigMap/b")
+}
+
 func TestDeleteWithoutListingLeavesNoRevisions(t *testing.T) {
 	s := scenario.New(t)
 	s.Apply(a).Settles()

@@ -3,12 +3,14 @@ package deploy
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/settle/settle/internal/change"
 	"github.com/settle/settle/internal/cluster"
 	"github.com/settle/settle/internal/fault"
 	"github.com/settle/settle/internal/graph"
+	"github.com/settle/settle/internal/kube"
 	"github.com/settle/settle/internal/normalize"
 	"github.com/settle/settle/internal/plans"
 	"github.com/settle/settle/internal/policy"
@@ -129,6 +131,23 @@ func (e *execution) delete(ctx context.Context) error {
 	}
 	e.result.Objects = slices.DeleteFunc(e.result.Objects, func(o report.Object) bool { return released[o.Object] })
 	return e.leave(ctx, left)
+}
+
+// checkStillUnshared keeps a Namespace into which another app has been deployed while the delete's hooks or finalizers ran.
+// If that can no longer be read, as when the delete has removed its own RoleBinding, the first answer stands.
+func (e *execution) checkStillUnshared(ctx context.Context, ref manifest.Ref) error {
+	if ref.GroupKind() != kube.Namespace {
+		return nil
+	}
+	// Namespaces are deleted side by side, so each has an observer of its own.
+	late := e.call.newObserver(e.observer.kinds, &record.Record{}, nil)
+	if err := late.readTenants(ctx, []string{ref.Name}); err != nil {
+		return err
+	}
+	if tenant := late.observed.Tenants[ref.Name]; tenant.Presence == change.Present {
+		return fmt.Errorf("app %q has been deployed into it since the delete began; delete again, which keeps this Namespace", tenant.App)
+	}
+	return nil
 }
 
 // removeRecord ends a delete. If the app's home is to go, the record goes with it, so that the home is never without one.

@@ -154,10 +154,13 @@ func (e *execution) beforeDelete(ctx context.Context, node *graph.Node) error {
 	if e.keepLogs != nil {
 		e.keepLogs()
 	}
-	if e.Change.Operation == report.Delete && change.Dismantles(node) {
-		return e.recorder.dismantle(ctx)
+	if e.Change.Operation != report.Delete || !change.Dismantles(node) {
+		return nil
 	}
-	return nil
+	if err := e.checkStillUnshared(ctx, node.Ref); err != nil {
+		return err
+	}
+	return e.recorder.dismantle(ctx)
 }
 
 // whySpare is asked just before a node deletes an object, with the object as it then is. It returns "" to let it go.
