@@ -83,6 +83,7 @@ func TestAnnotations(t *testing.T) {
 		warning           string
 	}{
 		{annotations: `example.com/other: x, settle.dev/kept-from: shop`},
+		{annotations: `settle.dev/requested-at: now, settle.dev/skip-cleanup: "true"`},
 		{annotations: `settle.dev/wait: "false"`, want: Policy{NoWait: true}},
 		{annotations: `settle.dev/timeout: 90s`, want: Policy{Timeout: 90 * time.Second}},
 		{annotations: `settle.dev/prune: "false"`, want: Policy{Keep: kept}},

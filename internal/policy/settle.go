@@ -40,8 +40,8 @@ func (r *reading) readSettle() {
 			r.checkIgnore(value)
 		case "kept-from", "shareable", contentDigestName:
 			// settle writes these itself.
-		case "requested-at":
-			// It is for the controller, on an App.
+		case "requested-at", "skip-cleanup":
+			// They are for the controller, on an App and on an Instance.
 		default:
 			r.unknownAnnotation(short)
 		}
