@@ -103,10 +103,11 @@ func (in *invocation) connectTo(ctx context.Context, kubeContext string) (*settl
 }
 
 // newConnection makes no request, though it may start the sandbox.
-func (in *invocation) newConnection(ctx context.Context, kubeContext string) (connection, error) {
-	registry, err := standard.Rules(in.ruleFiles...)
-	if err != nil {
-		return connection{}, fault.Refuse(err)
+func (in *invocation) newConnection(ctx context.Context, kubeContext string) (_ connection, err error) {
+	if in.rules == nil {
+		if in.rules, err = standard.Rules(in.ruleFiles...); err != nil {
+			return connection{}, fault.Refuse(err)
+		}
 	}
 	if c := &in.cluster; c.sandbox {
 		if err := c.sandboxAlone(); err != nil {
@@ -127,7 +128,7 @@ func (in *invocation) newConnection(ctx context.Context, kubeContext string) (co
 	if in.cluster.verbose {
 		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return &requestLog{next, in.tell} })
 	}
-	client, err := standard.New(config, settle.WithRules(registry), settle.WithNamespace(namespace), settle.WithCI(findCI(os.Getenv)))
+	client, err := standard.New(config, settle.WithRules(in.rules), settle.WithNamespace(namespace), settle.WithCI(findCI(os.Getenv)))
 	if err != nil {
 		return connection{}, fault.Refuse(err)
 	}

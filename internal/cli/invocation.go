@@ -19,6 +19,7 @@ import (
 	"github.com/settle/settle/internal/fault"
 	"github.com/settle/settle/internal/ui"
 	"github.com/settle/settle/report"
+	"github.com/settle/settle/status"
 )
 
 // invocation is one run of the command line.
@@ -38,9 +39,10 @@ type invocation struct {
 	// namesTarget is true of a command that says which cluster it acts on.
 	namesTarget bool
 
-	// connecting guards connections, which are by the context that was asked for.
+	// connecting guards connections, which are by the context that was asked for, and the rules that they share.
 	connecting  sync.Mutex
 	connections map[string]connection
+	rules       *status.Registry
 
 	// display is nil until a command starts. A second signal reads it from another goroutine.
 	display atomic.Pointer[ui.Display]

@@ -122,6 +122,10 @@ func (p *projectFlags) check(cmd *cobra.Command, _ []string) error {
 
 // load reads the project, and returns it with the options that every operation shares.
 func (p *projectFlags) load(ctx context.Context) (*project.Project, project.Options, error) {
+	// They are read again for each app that adds rules of its own, and a pipe would then be empty.
+	if i := slices.IndexFunc(p.ruleFiles, textfile.IsPipe); i >= 0 {
+		return nil, project.Options{}, fault.Refusef("--rules %q is a pipe, which a project cannot read twice: save the rules in a file", p.ruleFiles[i])
+	}
 	loaded, err := p.read(ctx, project.LoadOptions{
 		Environment: p.environment,
 		Only:        p.only,
