@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/settle/settle/internal/projectfile"
+	apprecord "github.com/settle/settle/internal/record"
 	"github.com/settle/settle/internal/text"
 	"github.com/settle/settle/manifest"
 )
@@ -74,7 +74,7 @@ func (p *Project) checkApps() []error {
 	return faults
 }
 
-func isAppName(name string) bool { return projectfile.CheckName(name) == nil }
+func isAppName(name string) bool { return apprecord.CheckName(name) == nil }
 
 func isNamespace(name string) bool { return len(validation.IsDNS1123Label(name)) == 0 }
 

@@ -1,19 +1,10 @@
 package projectfile
 
 import (
-	"errors"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
+	"github.com/settle/settle/internal/record"
 )
-
-// CheckName holds an app's or a project's name to the rule for records. Its error is the remedy, and does not quote the name.
-func CheckName(name string) error {
-	if len(validation.IsDNS1123Subdomain(name)) > 0 || len(name) > validation.LabelValueMaxLength {
-		return errors.New("use up to 63 lower-case letters, digits, '-' and '.', with a letter or digit at both ends and on both sides of each '.'")
-	}
-	return nil
-}
 
 // check finds the faults between keys that do not depend on the environment in use.
 func (file *File) check(f *faults) {
@@ -26,7 +17,7 @@ func (file *File) check(f *faults) {
 	checkVarNames(file.Vars, f)
 	apps := newNameSet(file.Apps.names())
 	for _, app := range file.Apps {
-		if err := CheckName(app.Name); err != nil {
+		if err := record.CheckName(app.Name); err != nil {
 			f.failf(app.Line, "%.80q cannot name an app: %v", app.Name, err)
 		}
 		checkNeeds(app, apps, f)

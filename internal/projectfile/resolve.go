@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/settle/settle/internal/record"
 	"github.com/settle/settle/internal/text"
 )
 
@@ -100,7 +101,7 @@ func (r *resolver) projectName(written *Text) string {
 		return ""
 	}
 	name, ok := r.replace(written.Node)
-	if err := CheckName(name.text); ok && err != nil {
+	if err := record.CheckName(name.text); ok && err != nil {
 		r.failf(written.Line, "%.80q cannot name a project: %v", written.Value, err)
 	}
 	return name.text

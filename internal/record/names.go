@@ -3,6 +3,7 @@ package record
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -42,8 +43,16 @@ func (a App) String() string { return a.Namespace + "/" + a.Name }
 func (a App) Validate() error { return validateName(a.Name, "an app") }
 
 func validateName(name, what string) error {
+	if err := CheckName(name); err != nil {
+		return fmt.Errorf("%q cannot name %s: %w", name, what, err)
+	}
+	return nil
+}
+
+// CheckName is the rule for an app's or a project's name. Its error is the remedy, and does not quote the name.
+func CheckName(name string) error {
 	if len(validation.IsDNS1123Subdomain(name)) > 0 || len(name) > validation.LabelValueMaxLength {
-		return fmt.Errorf("%q cannot name %s: use up to 63 lower-case letters, digits, '-' and '.', with a letter or digit at both ends and on both sides of each '.'", name, what)
+		return errors.New("use up to 63 lower-case letters, digits, '-' and '.', with a letter or digit at both ends and on both sides of each '.'")
 	}
 	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/settle/settle/internal/projectfile"
+	"github.com/settle/settle/internal/record"
 )
 
 // app is a release as the project's file has it.
@@ -124,7 +124,7 @@ func (im *importer) nameApps(apps []*app) {
 	taken := map[string]bool{}
 	for _, enabled := range []bool{true, false} {
 		for _, a := range apps {
-			if name := a.release.Name; a.isEnabled() == enabled && !taken[name] && projectfile.CheckName(name) == nil {
+			if name := a.release.Name; a.isEnabled() == enabled && !taken[name] && record.CheckName(name) == nil {
 				a.name = name
 				taken[name] = true
 			}

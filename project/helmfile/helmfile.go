@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/settle/settle/internal/projectfile"
+	"github.com/settle/settle/internal/record"
 	"github.com/settle/settle/internal/text"
 	"github.com/settle/settle/internal/textfile"
 	"github.com/settle/settle/manifest"
@@ -61,7 +61,7 @@ func Import(name string, data []byte, o Options) (*Result, error) {
 		return nil, err
 	}
 	o.Name = cmp.Or(o.Name, toName(filepath.Base(dir)), "platform")
-	if err := projectfile.CheckName(o.Name); err != nil {
+	if err := record.CheckName(o.Name); err != nil {
 		return nil, fmt.Errorf("%.80q cannot name a project: %w", o.Name, err)
 	}
 	states, err := parse(name, data)
