@@ -43,6 +43,10 @@ func follow(t *testing.T, steps []step, programsDir string) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = sandbox.Down(state) })
+	// This sandbox is empty already, and unlike one that the page would start, it ends even if the test is killed.
+	if strings.HasPrefix(steps[0].Command, "settle sandbox down") {
+		steps = steps[1:]
+	}
 
 	results := t.TempDir()
 	shell := exec.CommandContext(t.Context(), "bash", "-c", script(steps, results))

@@ -16,12 +16,12 @@ func (in *invocation) deleteCommand() *cobra.Command {
 		Short: "Delete an app in reverse order, and wait until it is gone",
 		Long: `Delete an app's objects in reverse order, wait until they are gone, then remove its record.
 
-Namespaces, CRDs and PersistentVolumeClaims are kept and listed, unless --all is given.
-Objects that are marked to be kept stay even then.`,
+Namespaces, CRDs, PersistentVolumeClaims and PersistentVolumes are kept and listed, unless
+--all is given. Objects that are marked to be kept stay even then.`,
 		Example: `  # Delete an app, but keep its data
   settle delete -a shop
 
-  # Delete its claims, CRDs and Namespaces too, after a look at the list
+  # Delete its volumes, CRDs and Namespaces too, after a look at the list
   settle delete -a shop --all --confirm`,
 		SuggestFor: []string{"destroy", "remove"},
 		Args:       noArguments,
@@ -32,7 +32,7 @@ Objects that are marked to be kept stay even then.`,
 	}
 	in.requiredAppFlag(cmd, &options.App)
 	cmd.Flags().Lookup("app").Usage = "name of the `APP`"
-	cmd.Flags().BoolVar(&options.All, "all", false, "delete Namespaces, CRDs and PersistentVolumeClaims too")
+	cmd.Flags().BoolVar(&options.All, "all", false, "delete Namespaces, CRDs, PersistentVolumeClaims and PersistentVolumes too")
 	cmd.Flags().BoolVar(&options.NoHooks, "no-hooks", false, "skip the delete hooks and the cleanup plan, for when they cannot succeed")
 	onByDefault(cmd.Flags(), &options.NoWait, "wait", "wait until the objects are gone")
 	patienceFlags(cmd.Flags(), &options.Patience)
