@@ -305,7 +305,7 @@ func (d *Display) product(e Ending) string {
 	case e.Revisions != nil && e.InFull:
 		return revisionsInFull(paint, d.out.margin(), *e.Revisions, when)
 	case e.Revisions != nil:
-		return revisions(paint, *e.Revisions, when)
+		return revisions(paint, d.out.margin(), *e.Revisions, when)
 	}
 	return ""
 }

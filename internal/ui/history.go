@@ -20,7 +20,7 @@ const (
 )
 
 // revisions has a row for each attempt.
-func revisions(paint palette, all []report.Revision, when func(time.Time) string) string {
+func revisions(paint palette, m margin, all []report.Revision, when func(time.Time) string) string {
 	var rows [][]string
 	for _, r := range all {
 		for _, a := range attemptsOf(r) {
@@ -35,7 +35,8 @@ func revisions(paint palette, all []report.Revision, when func(time.Time) string
 			})
 		}
 	}
-	return table(paint, []string{"REVISION", "OUTCOME", "OBJECTS", "TIME", "BY", "USER", "SOURCE", "DESCRIPTION"}, rows)
+	heading := []string{"REVISION", "OUTCOME", "OBJECTS", "TIME", "BY", "USER", "SOURCE", "DESCRIPTION"}
+	return fittedTable(paint, m, heading, rows, "OBJECTS", "USER", "SOURCE", "BY")
 }
 
 // pointToFailure says how to see what the table leaves out of the last failure.

@@ -29,7 +29,7 @@ func TestSummaryClaimsOnlyWhatWasSeen(t *testing.T) {
 }
 
 func TestUnverifiedRevisionIsNotCalledSettled(t *testing.T) {
-	got := revisions(false, []report.Revision{{Number: 1, Outcome: report.Settled, Unverified: true}}, timestamp)
+	got := revisions(false, 0, []report.Revision{{Number: 1, Outcome: report.Settled, Unverified: true}}, timestamp)
 	if !strings.Contains(got, "applied") || strings.Contains(got, "settled") {
 		t.Errorf("got:\n%s", got)
 	}

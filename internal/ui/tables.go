@@ -14,7 +14,11 @@ import (
 	"github.com/settle/settle/report"
 )
 
-const gutter = "  "
+const (
+	gutter = "  "
+	// leastProse is the narrowest column in which a sentence is still easy to read.
+	leastProse = 30
+)
 
 // table aligns cells, which may be coloured, under a heading.
 func table(paint palette, heading []string, rows [][]string) string {
@@ -34,6 +38,7 @@ func table(paint palette, heading []string, rows [][]string) string {
 }
 
 // fittedTable leaves out the dispensable columns, in their order, until the table is within the margin.
+// A last column of sentences is wrapped in the room that is left.
 func fittedTable(paint palette, m margin, heading []string, rows [][]string, dispensable ...string) string {
 	all := append([][]string{heading}, rows...)
 	for _, title := range dispensable {
@@ -45,7 +50,19 @@ func fittedTable(paint palette, m margin, heading []string, rows [][]string, dis
 			all[i] = slices.Delete(all[i], column, column+1)
 		}
 	}
+	if m > 0 {
+		wrapLastColumn(all, m)
+	}
 	return table(paint, all[0], all[1:])
+}
+
+func wrapLastColumn(rows [][]string, m margin) {
+	start := startOfLastColumn(rows)
+	room := max(m-margin(start), leastProse)
+	for _, cells := range rows {
+		last := len(cells) - 1
+		cells[last] = strings.ReplaceAll(room.wrap(cells[last], ""), "\n", "\n"+strings.Repeat(" ", start))
+	}
 }
 
 func columnWidths(rows [][]string) []int {
@@ -58,12 +75,19 @@ func columnWidths(rows [][]string) []int {
 	return widths
 }
 
+// widthOf is the least that a table needs once its last column is wrapped.
 func widthOf(rows [][]string) int {
-	total := -len(gutter)
-	for _, width := range columnWidths(rows) {
-		total += len(gutter) + width
+	widths := columnWidths(rows)
+	return startOfLastColumn(rows) + min(widths[len(widths)-1], leastProse)
+}
+
+func startOfLastColumn(rows [][]string) int {
+	widths := columnWidths(rows)
+	start := 0
+	for _, width := range widths[:len(widths)-1] {
+		start += width + len(gutter)
 	}
-	return total
+	return start
 }
 
 func pad(s string, width int) string { return s + strings.Repeat(" ", max(width-lipgloss.Width(s), 0)) }

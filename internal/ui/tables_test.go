@@ -28,3 +28,24 @@ func TestListFitsTheTerminal(t *testing.T) {
 	}
 	golden(t, "list-widths", lists)
 }
+
+func TestHistoryFitsTheTerminal(t *testing.T) {
+	run := report.Run{Outcome: report.Failed, By: "someone@a-laptop", User: "system:serviceaccount:shop:deployer", Started: noon}
+	run.Message = `Deployment shop/web failed: container "web" keeps crashing (exit code 3)`
+	all := []report.Revision{
+		{Number: 1, Outcome: report.Settled, Objects: 14, Time: noon, By: run.By, Description: "install"},
+		{Number: 2, Outcome: report.Failed, Objects: 14, Description: "upgrade", Details: &report.RevisionDetails{
+			Sources:  []report.Source{{Name: "shop", Version: "1.2.0"}},
+			Attempts: []report.Attempt{{Run: run}},
+		}},
+	}
+	var histories string
+	for _, width := range []int{160, 100, 80} {
+		history := revisions(false, margin(width), all, relativeTo(noon))
+		if lipgloss.Width(history) > width {
+			t.Errorf("the history is wider than %d columns:\n%s", width, history)
+		}
+		histories += fmt.Sprintf("== %d\n%s", width, history)
+	}
+	golden(t, "history-widths", histories)
+}
