@@ -134,7 +134,7 @@ func (e *execution) delete(ctx context.Context) error {
 }
 
 // checkStillUnshared keeps a Namespace into which another app has been deployed while the delete's hooks or finalizers ran.
-// If that can no longer be read, as when the delete has removed its own RoleBinding, the first answer stands.
+// If that may no longer be read, as when the delete has removed its own RoleBinding, the first answer stands.
 func (e *execution) checkStillUnshared(ctx context.Context, ref manifest.Ref) error {
 	if ref.GroupKind() != kube.Namespace {
 		return nil

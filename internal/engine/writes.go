@@ -105,11 +105,18 @@ func (r *run) perform(ctx context.Context, t *task, job write.Job) (record func(
 }
 
 func (r *run) refuse(t *task, err error) {
-	cause, ok := errors.AsType[*write.Error](err)
-	if !ok {
-		cause = &write.Error{Cause: report.CauseTaskFailed, Message: err.Error()}
+	r.fail(t, blameRefusal(asWriteError(err).Trouble(status.Certain), r.Obstacles[t.Ref]))
+}
+
+// asWriteError also takes the errors of the reads and checkpoints before a write. An outage in those can pass, like one in the write.
+func asWriteError(err error) *write.Error {
+	if known, ok := errors.AsType[*write.Error](err); ok {
+		return known
 	}
-	r.fail(t, blameRefusal(cause.Trouble(status.Certain), r.Obstacles[t.Ref]))
+	if cluster.IsTransient(err) {
+		return &write.Error{Cause: report.CauseUnreachable, Message: err.Error()}
+	}
+	return &write.Error{Cause: report.CauseTaskFailed, Message: err.Error()}
 }
 
 func (r *run) wrote(t *task, before *unstructured.Unstructured, outcome write.Outcome) {
