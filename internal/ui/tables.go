@@ -58,7 +58,10 @@ func fittedTable(paint palette, m margin, heading []string, rows [][]string, dis
 
 func wrapLastColumn(rows [][]string, m margin) {
 	start := startOfLastColumn(rows)
-	room := max(m-margin(start), leastProse)
+	room := m - margin(start)
+	if widthOf(rows) > int(m) {
+		room = leastProse
+	}
 	for _, cells := range rows {
 		last := len(cells) - 1
 		cells[last] = strings.ReplaceAll(room.wrap(cells[last], ""), "\n", "\n"+strings.Repeat(" ", start))
@@ -77,8 +80,12 @@ func columnWidths(rows [][]string) []int {
 
 // widthOf is the least that a table needs once its last column is wrapped.
 func widthOf(rows [][]string) int {
-	widths := columnWidths(rows)
-	return startOfLastColumn(rows) + min(widths[len(widths)-1], leastProse)
+	narrowest := 0
+	for _, cells := range rows {
+		wrapped := margin(leastProse).wrap(cells[len(cells)-1], "")
+		narrowest = max(narrowest, lipgloss.Width(wrapped))
+	}
+	return startOfLastColumn(rows) + narrowest
 }
 
 func startOfLastColumn(rows [][]string) int {

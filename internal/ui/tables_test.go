@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"charm.land/lipgloss/v2"
@@ -27,6 +28,14 @@ func TestListFitsTheTerminal(t *testing.T) {
 		lists += fmt.Sprintf("== %d\n%s", width, list)
 	}
 	golden(t, "list-widths", lists)
+}
+
+func TestListLeavesOutAColumnThatCannotWrap(t *testing.T) {
+	all := []report.App{{Name: "shop", Sources: []report.Source{{Name: "shop", AppVersion: strings.Repeat("0a", 20)}}}}
+	width := lipgloss.Width(apps(false, 0, all, timestamp)) - 1
+	if list := apps(false, margin(width), all, timestamp); lipgloss.Width(list) > width {
+		t.Errorf("the list is wider than %d columns:\n%s", width, list)
+	}
 }
 
 func TestHistoryFitsTheTerminal(t *testing.T) {
