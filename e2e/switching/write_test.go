@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/settle/settle/e2e/internal/scenario"
-	"github.com/settle/settle/internal/kube"
 	"github.com/settle/settle/report"
 )
 
@@ -69,8 +68,6 @@ func TestReplaceUnready(t *testing.T) {
 	s := scenario.New(t)
 	job := marked(scenario.Job("retried", "fail"), pulumi+"replaceUnready: true")
 	s.Apply(job).Ends(report.Failed)
-	// The run ends on the pod's failure, a moment before the Job shows it.
-	s.Eventually(func() bool { return kube.Of(s.Get("Job/retried")).Condition("Failed").Text("status") == "True" })
 	s.Apply(job).Ends(report.Failed).Did(report.Replaced, "Job/retried")
 }
 

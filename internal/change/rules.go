@@ -96,8 +96,10 @@ func MayReplace(kind schema.GroupKind, p policy.Policy) bool {
 	return !kube.HoldsData(kind) || p.Disposable
 }
 
+// hasFailed agrees with the verdict, which takes a Job for failed at FailureTarget. Failed follows only when its pods have stopped.
 func hasFailed(live *unstructured.Unstructured) bool {
-	return kube.Of(live).Condition("Failed").Text("status") == "True"
+	fields := kube.Of(live)
+	return fields.Condition("Failed").Text("status") == "True" || fields.Condition("FailureTarget").Text("status") == "True"
 }
 
 // whyWrite returns "" only if a write is sure to change nothing. Any doubt is a reason.

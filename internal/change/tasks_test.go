@@ -124,6 +124,10 @@ func TestHooksAndPlans(t *testing.T) {
 			s.input.Plan = planOf(plan.Task{Apply: []manifest.Object{job}})
 			s.deployed().live(job).Object["status"] = map[string]any{"conditions": []any{map[string]any{"type": "Failed", "status": "True"}}}
 		}},
+		{name: "a plan's failed Job whose pods have yet to stop", want: "replace Job/load", because: "has failed", set: func(s *scene) {
+			s.input.Plan = planOf(plan.Task{Apply: []manifest.Object{job}})
+			s.deployed().live(job).Object["status"] = map[string]any{"conditions": []any{map[string]any{"type": "FailureTarget", "status": "True"}}}
+		}},
 		{name: "an object that two steps write", want: "update ConfigMap/a, update ConfigMap/a", because: "earlier steps", set: func(s *scene) {
 			s.deployed(config).wants().input.Plan = planOf(plan.Task{Apply: []manifest.Object{changed}}, plan.Task{Apply: []manifest.Object{config}})
 		}},
