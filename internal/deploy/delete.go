@@ -139,12 +139,12 @@ func (e *execution) checkStillUnshared(ctx context.Context, ref manifest.Ref) er
 	if ref.GroupKind() != kube.Namespace {
 		return nil
 	}
-	// Namespaces are deleted side by side, so each has an observer of its own.
-	late := e.call.newObserver(e.observer.kinds, &record.Record{}, nil)
-	if err := late.readTenants(ctx, []string{ref.Name}); err != nil {
+	neighbours := func() (map[string]string, error) { return e.call.store.Neighbours(ctx) }
+	tenant, err := e.observer.findTenant(ctx, ref.Name, neighbours)
+	if err != nil {
 		return err
 	}
-	if tenant := late.observed.Tenants[ref.Name]; tenant.Presence == change.Present {
+	if tenant.Presence == change.Present {
 		return fmt.Errorf("app %q has been deployed into it since the delete began; delete again, which keeps this Namespace", tenant.App)
 	}
 	return nil

@@ -215,33 +215,42 @@ func (o *observer) readNamespaces(ctx context.Context, names []string) error {
 	return context.Cause(ctx)
 }
 
-// readTenants looks for other apps' records in each namespace, and for apps recorded beside this one that have members there.
 func (o *observer) readTenants(ctx context.Context, namespaces []string) error {
 	neighbours := sync.OnceValues(func() (map[string]string, error) { return o.store.Neighbours(ctx) })
 	var mu sync.Mutex
 	return worker.Each(ctx, cluster.MaxInFlight, namespaces, func(ctx context.Context, namespace string) error {
-		apps, listErr := record.List(ctx, o.session, namespace)
-		reaching, neighboursErr := neighbours()
-		other := reaching[namespace]
-		for _, app := range apps {
-			if app.Name != o.app.Name || app.Namespace != o.app.Namespace {
-				other = app.Name
-				break
-			}
-		}
-		tenant := change.Tenant{Presence: change.Absent}
-		if err := cmp.Or(listErr, neighboursErr); other != "" {
-			tenant = change.Tenant{Presence: change.Present, App: other}
-		} else if cluster.IsTransient(err) {
+		tenant, err := o.findTenant(ctx, namespace, neighbours)
+		if err != nil {
 			return err
-		} else if err != nil {
-			tenant = change.Tenant{Reason: err.Error()}
 		}
 		mu.Lock()
 		defer mu.Unlock()
 		o.observed.Tenants[namespace] = tenant
-		return context.Cause(ctx)
+		return nil
 	})
+}
+
+// findTenant looks for other apps' records in a namespace, and for apps recorded beside this one that have members there.
+// It is safe for concurrent use.
+func (o *observer) findTenant(ctx context.Context, namespace string, neighbours func() (map[string]string, error)) (change.Tenant, error) {
+	apps, listErr := record.List(ctx, o.session, namespace)
+	reaching, neighboursErr := neighbours()
+	other := reaching[namespace]
+	for _, app := range apps {
+		if app.Name != o.app.Name || app.Namespace != o.app.Namespace {
+			other = app.Name
+			break
+		}
+	}
+	tenant := change.Tenant{Presence: change.Absent}
+	if err := cmp.Or(listErr, neighboursErr); other != "" {
+		tenant = change.Tenant{Presence: change.Present, App: other}
+	} else if cluster.IsTransient(err) {
+		return change.Tenant{}, err
+	} else if err != nil {
+		tenant = change.Tenant{Reason: err.Error()}
+	}
+	return tenant, context.Cause(ctx)
 }
 
 func (o *observer) readPods(ctx context.Context, namespaces []string) error {
