@@ -128,7 +128,7 @@ func (in *invocation) newConnection(ctx context.Context, kubeContext string) (_ 
 	if in.cluster.verbose {
 		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return &requestLog{next, in.tell} })
 	}
-	client, err := standard.New(config, settle.WithRules(in.rules), settle.WithNamespace(namespace), settle.WithCI(findCI(os.Getenv)))
+	client, err := settle.New(config, settle.WithRules(in.rules), settle.WithNamespace(namespace), settle.WithCI(findCI(os.Getenv)))
 	if err != nil {
 		return connection{}, fault.Refuse(err)
 	}
