@@ -19,15 +19,7 @@ func TestListFitsTheTerminal(t *testing.T) {
 		},
 		{Name: "future", Namespace: "production", Unreadable: "the record in Secret production/settle.app.future has format 2, and this settle reads up to 1"},
 	}
-	var lists string
-	for _, width := range []int{120, 80, 50} {
-		list := apps(false, margin(width), all, relativeTo(noon))
-		if lipgloss.Width(list) > width {
-			t.Errorf("the list is wider than %d columns:\n%s", width, list)
-		}
-		lists += fmt.Sprintf("== %d\n%s", width, list)
-	}
-	golden(t, "list-widths", lists)
+	goldenAtWidths(t, "list-widths", []margin{120, 80, 50}, func(m margin) string { return apps(false, m, all, relativeTo(noon)) })
 }
 
 func TestListLeavesOutAColumnThatCannotWrap(t *testing.T) {
@@ -48,13 +40,19 @@ func TestHistoryFitsTheTerminal(t *testing.T) {
 			Attempts: []report.Attempt{{Run: run}},
 		}},
 	}
-	var histories string
-	for _, width := range []int{160, 100, 80} {
-		history := revisions(false, margin(width), all, relativeTo(noon))
-		if lipgloss.Width(history) > width {
-			t.Errorf("the history is wider than %d columns:\n%s", width, history)
+	goldenAtWidths(t, "history-widths", []margin{160, 100, 80}, func(m margin) string { return revisions(false, m, all, relativeTo(noon)) })
+}
+
+// goldenAtWidths also asserts that the table fits each width.
+func goldenAtWidths(t *testing.T, name string, widths []margin, draw func(margin) string) {
+	t.Helper()
+	var tables string
+	for _, width := range widths {
+		drawn := draw(width)
+		if lipgloss.Width(drawn) > int(width) {
+			t.Errorf("the table is wider than %d columns:\n%s", width, drawn)
 		}
-		histories += fmt.Sprintf("== %d\n%s", width, history)
+		tables += fmt.Sprintf("== %d\n%s", width, drawn)
 	}
-	golden(t, "history-widths", histories)
+	golden(t, name, tables)
 }
